@@ -1,0 +1,23 @@
+"""Checking the settings that a user overrides, for any game."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from astorids_gym.core.errors import UsageError, unknown
+from astorids_gym.core.game import Game
+
+
+def check_overrides(game: Game, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """The overrides as their settings' own types, in name order. Values may be text, as typed."""
+    types = {field.name: field.type for field in msgspec.structs.fields(game.settings_type)}
+    checked = {}
+    for name, value in sorted(overrides.items()):
+        if name not in types:
+            raise unknown("setting", name, types)
+        try:
+            checked[name] = msgspec.convert(value, types[name], strict=False)
+        except msgspec.ValidationError as error:
+            raise UsageError(f"The setting {name} cannot be {value!r}: {error}.") from None
+    return checked

@@ -1,0 +1,1 @@
+"""One folder a game. A game knows only `astorids_gym.core`."""

@@ -1,0 +1,83 @@
+"""What a battle is made of. These types define the JSON, an agent's objects and the kernel's records alike.
+
+A team is "blue" or "red" in JSON, and 0 or 1 everywhere else.
+"""
+
+from typing import Annotated, Generic, Literal, NoReturn, TypeVar
+
+from msgspec import Meta, Struct
+
+SIDES = ("blue", "red")
+Side = Literal["blue", "red"]
+Team = TypeVar("Team")
+Number = TypeVar("Number")
+Whole = Annotated[int, Meta(ge=-(2**53), le=2**53)]
+
+
+class Body(Struct, gc=False):
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(
+            f"{type(self).__name__}.{name} is read-only. "
+            "To try another position, edit sim.state() and make a new simulation from it."
+        )
+
+
+class Ship(Body, Generic[Team], gc=False):
+    id: Whole
+    team: Team
+    alive: bool
+    x: float
+    y: float
+    vx: float
+    vy: float
+    angle: float
+    hp: Whole
+    cooldown: float
+    invuln: float
+    respawn: float
+    heat: float
+    overheated: bool
+    thrusting: bool
+    kills: Whole
+    deaths: Whole
+
+
+class Bullet(Body, Generic[Team], gc=False):
+    x: float
+    y: float
+    vx: float
+    vy: float
+    life: float
+    team: Team
+    owner: Whole
+
+
+class Asteroid(Body, gc=False):
+    x: float
+    y: float
+    vx: float
+    vy: float
+    r: float
+    size: Annotated[int, Meta(ge=1, le=3)]
+    hp: Whole
+    angle: float
+    spin: float
+
+
+class ByTeam(Struct, Generic[Number], gc=False):
+    blue: Number
+    red: Number
+
+
+class StateMessage(Struct, gc=False):
+    """The state that both agents are sent."""
+
+    tick: int
+    time: float
+    score: ByTeam[Whole]
+    points: ByTeam[float]
+    lives: ByTeam[Whole]
+    reinforcements: ByTeam[Whole]
+    ships: list[Ship[Side]]
+    bullets: Annotated[list[Bullet[Side]], Meta(max_length=10_000)]
+    asteroids: Annotated[list[Asteroid], Meta(max_length=10_000)]
