@@ -5,9 +5,12 @@ Rules do no I/O and read no clock, and each match draws only from the random str
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from astorids_gym.core.scene import Artist
 
 Array: TypeAlias = NDArray[Any]
 Json: TypeAlias = Any  # whatever msgspec can encode
@@ -82,6 +85,9 @@ class Game(Protocol):
 
     @property
     def messages(self) -> Messages: ...
+
+    @property
+    def artist(self) -> "Artist": ...
 
     def settings(self, seed: int, fixed: bool, overrides: Mapping[str, Any]) -> Settings:
         """A match's settings: drawn from the seed unless `fixed`, then overridden."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from astorids_gym.core.game import Array, Status
 from astorids_gym.games.astorids import batch
+from astorids_gym.games.astorids.artist import Artist
 from astorids_gym.games.astorids.bodies import SIDES
 from astorids_gym.games.astorids.bots import BOTS
 from astorids_gym.games.astorids.config import DRAWN, Config
@@ -27,6 +28,7 @@ class Astorids:
     baselines = ("bots", "bots:fingerfour", "bots:pincer")
     bots = BOTS
     messages = Messages()
+    artist = Artist()
 
     def settings(self, seed: int, fixed: bool, overrides: Mapping[str, Any]) -> Config:
         return Config.competitive(**overrides) if fixed else Config.drawn(seed, **overrides)

@@ -123,7 +123,7 @@ def blank_row(config: Config, asteroids: int = 0, bullets: int = 0) -> bytearray
         SHIPS_START
         + 2 * config.team_size * SHIP_BYTES
         + asteroid_room(config, asteroids) * ASTEROID_BYTES
-        + (bullets + _bullet_room(config)) * BULLET_BYTES,
+        + (bullets + bullet_room(config)) * BULLET_BYTES,
         b"\0",
     )
 
@@ -136,7 +136,7 @@ def _packed(config: Config) -> bytes:
     return CONFIG_PACKER.pack(*params.values())
 
 
-def _bullet_room(config: Config) -> int:
+def bullet_room(config: Config) -> int:
     in_flight_from_one_gun = math.ceil(config.bullet_life / max(config.fire_cooldown, config.dt)) + 2
     room = 2 * config.team_size * in_flight_from_one_gun
     if room > MAX_BULLETS:
