@@ -7,17 +7,29 @@ import numpy as np
 from astorids_gym.core.game import Array
 from astorids_gym.core.jit import compiled, kernel
 from astorids_gym.core.stream import absorb, chance, uniform
-from astorids_gym.games.astorids.geometry import clip, distance, lead, normalised
-from astorids_gym.games.astorids.records import FIRE, THRUST, TURN, Battle, View, open_battle, record_type
+from astorids_gym.games.astorids.bots.formations import FORMATIONS, Layout, formation_course, lay_out
+from astorids_gym.games.astorids.bots.piloting import dodge, find_quarry, has_shot, steer
+from astorids_gym.games.astorids.bots.solo import SOLO_STYLES, solo_course
+from astorids_gym.games.astorids.records import (
+    FIRE,
+    THRUST,
+    TURN,
+    Battle,
+    View,
+    open_battle,
+    record_type,
+)
 
-PILOT = record_type([("stream", "Q")])
-IDLE, RANDOM, DEFAULT = range(3)
+PILOT = record_type([("stream", "Q"), ("life", "q"), ("preferred_range", "d")])
+SPECS = ("bots", *(f"bots:{name}" for name in (*SOLO_STYLES[1:], *FORMATIONS)), "idle", "random")
+FIRST_FORMATION, IDLE, RANDOM = len(SOLO_STYLES), SPECS.index("idle"), SPECS.index("random")
+VERSIONS: dict[str, int] = {}  # by spec, for the bots whose play has changed since version 1
 
 
 @dataclass(frozen=True)
 class Bot:
     style: int
-    version: str = "1"
+    version: str
 
     def start(self, view: View) -> Array:
         pilots = np.zeros((len(view.battles), _team_size(view.battles)), PILOT)
@@ -30,28 +42,39 @@ class Bot:
         return memory, commands
 
 
-BOTS = {"bots": Bot(DEFAULT), "idle": Bot(IDLE), "random": Bot(RANDOM)}
+BOTS = {spec: Bot(style, str(VERSIONS.get(spec, 1))) for style, spec in enumerate(SPECS)}
 
 
 @compiled
 def command_team(battle: Battle, team: int, style: int, pilots: Array, commands: Array) -> None:
     """Write a row of `commands` for each of the team's ships."""
+    if style < IDLE:
+        fly_style(battle, team, style, pilots, commands)
+        return
     for seat, pilot in enumerate(pilots):
-        ship = battle.ships[team * len(pilots) + seat]
         turn, thrust, fire = 0.0, False, False
         if style == RANDOM:
             turn, thrust, fire = uniform(pilot, -1.0, 1.0), chance(pilot, 0.5), chance(pilot, 0.3)
-        elif style == DEFAULT and ship.alive:
-            nearest = 1e9
-            for enemy in battle.ships:
-                if enemy.alive and enemy.team != team and distance(battle.config, ship, enemy) < nearest:
-                    nearest = distance(battle.config, ship, enemy)
-                    error = normalised(lead(battle.config, ship, enemy) - ship.angle)
-                    turn, thrust, fire = (
-                        clip(5 * error, 1.0),
-                        nearest > 200,
-                        abs(error) < 0.1 and nearest < 380,
-                    )
+        commands[seat, TURN], commands[seat, THRUST], commands[seat, FIRE] = turn, thrust, fire
+
+
+@compiled
+def fly_style(battle: Battle, team: int, style: int, pilots: Array, commands: Array) -> None:
+    row = style - FIRST_FORMATION
+    layout = lay_out(battle, team, row) if row >= 0 else Layout(0.0, 0.0, 0.0, 0.0, False, False)
+    for seat, pilot in enumerate(pilots):
+        ship = battle.ships[team * len(pilots) + seat]
+        turn, thrust, fire = 0.0, False, False
+        if ship.alive:
+            if pilot.life <= ship.deaths:
+                pilot.life, pilot.preferred_range = ship.deaths + 1, uniform(pilot, 140.0, 260.0)
+            quarry = find_quarry(battle, ship)
+            if row >= 0:
+                course = formation_course(battle, ship, quarry, row, layout)
+            else:
+                course = solo_course(battle, ship, quarry, style, pilot.preferred_range)
+            turn, thrust = steer(ship, dodge(battle, ship, course))
+            fire = has_shot(battle.config, ship, quarry)
         commands[seat, TURN], commands[seat, THRUST], commands[seat, FIRE] = turn, thrust, fire
 
 
