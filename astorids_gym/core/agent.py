@@ -13,9 +13,13 @@ class Agent:
         """A name to show in results."""
         return type(self).__name__
 
+    def take_side(self, player: str, params: dict[str, Any]) -> None:
+        """Keep the side and the settings. This happens even if `prepare_to_play_as` forgets `super()`."""
+        self.player, self.params = player, params
+
     def prepare_to_play_as(self, player: str, params: dict[str, Any], opponent: str | None = None) -> Any:
         """Called once before a match, with this agent's side and the match's settings."""
-        self.player, self.params = player, params
+        self.take_side(player, params)
         return self.get_agent_type()
 
     def get_action(self, state: dict[str, Any]) -> dict[str, Any]:

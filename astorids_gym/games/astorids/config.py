@@ -25,7 +25,12 @@ COMPETITIVE: dict[str, Any] = {
     "friendly_fire": True,
     "spawns": "halves",
 }
-DOGFIGHT = COMPETITIVE | {"turn_rate": 3.0, "asteroid_count": 4, "min_asteroids": 2, "flight": True}
+DOGFIGHT: dict[str, Any] = COMPETITIVE | {
+    "turn_rate": 3.0,
+    "asteroid_count": 4,
+    "min_asteroids": 2,
+    "flight": True,
+}
 
 
 class Config(msgspec.Struct, frozen=True, kw_only=True):
@@ -88,7 +93,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
 
     @classmethod
     def drawn(cls, seed: int, **changes: Any) -> Self:
-        """The settings of a match with this seed. What follows from a draw also follows from a change to it."""
+        """A match's settings. What follows from a draw, such as `turn_rate`, follows from a change too."""
         random = np.random.default_rng(seed)
         draws: dict[str, Any] = {
             "asteroid_count": int(random.integers(2, 9)),

@@ -13,12 +13,12 @@ class Player(Agent):
     Before a match it is told `player` ("blue" or "red") and `params`; `team`, `config` and `ship_ids` follow.
     """
 
-    def prepare_to_play_as(self, player: str, params: dict[str, Any], opponent: str | None = None) -> Any:
+    def take_side(self, player: str, params: dict[str, Any]) -> None:
+        super().take_side(player, params)
         self.team = team_of(player)
         self.config = Config.from_params(params)
         size = self.config.team_size
         self.ship_ids = list(range(self.team * size, (self.team + 1) * size))
-        return super().prepare_to_play_as(player, params, opponent)
 
     def simulation(self, state: dict[str, Any], seed: int = 0) -> Simulation:
         """A forward model that starts from `state`."""

@@ -34,7 +34,7 @@ def record_type(fields: list[tuple[Any, ...]]) -> np.dtype[Any]:
 
 def _mirror(kind: type[msgspec.Struct]) -> tuple[np.dtype[Any], struct.Struct]:
     """A struct's fields as a record type, with the packer that moves values in and out of it."""
-    codes = {msgspec.inspect.FloatType: "d", msgspec.inspect.BoolType: "?"}
+    codes: dict[type, str] = {msgspec.inspect.FloatType: "d", msgspec.inspect.BoolType: "?"}
     described: Any = msgspec.inspect.type_info(kind)
     fields = [(field.name, codes.get(type(field.type), "q")) for field in described.fields]
     return record_type(fields), struct.Struct("".join(code for _, code in fields) + "0q")

@@ -68,8 +68,8 @@ class Snapshot:
         ships, bullets = self.ships(), self.bullets()
         for body in ships + bullets:
             _set(body, "team", SIDES[body.team])
-        teams = (ByTeam(*pair) for pair in (self.score, self.points, self.lives, self.reinforcements))
-        return StateMessage(self.tick, self.time, *teams, ships, bullets, self.asteroids())  # type: ignore[call-arg]
+        teams: Any = [ByTeam(*pair) for pair in (self.score, self.points, self.lives, self.reinforcements)]
+        return StateMessage(*(self.tick, self.time, *teams, ships, bullets, self.asteroids()))
 
 
 def restore(message: object, config: Config, seed: int = 0) -> Array:
