@@ -68,8 +68,17 @@ class Snapshot:
         ships, bullets = self.ships(), self.bullets()
         for body in ships + bullets:
             _set(body, "team", SIDES[body.team])
-        teams: Any = [ByTeam(*pair) for pair in (self.score, self.points, self.lives, self.reinforcements)]
-        return StateMessage(*(self.tick, self.time, *teams, ships, bullets, self.asteroids()))
+        return StateMessage(
+            self.tick,
+            self.time,
+            ByTeam(*self.score),
+            ByTeam(*self.points),
+            ByTeam(*self.lives),
+            ByTeam(*self.reinforcements),
+            ships,
+            bullets,
+            self.asteroids(),
+        )
 
 
 def restore(message: object, config: Config, seed: int = 0) -> Array:
