@@ -1,0 +1,1 @@
+"""One match: the runner, its seats and its result."""
