@@ -1,0 +1,1 @@
+"""Many matches: the schedule, the results file, ratings and the leaderboard."""

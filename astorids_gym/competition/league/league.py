@@ -1,0 +1,158 @@
+"""Plays the matches that a results file lacks."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import combinations
+from pathlib import Path
+from typing import Self
+
+from astorids_gym.competition.agents.entry import Entry, EntryFailure
+from astorids_gym.competition.agents.policy import PolicyEntry
+from astorids_gym.competition.league.ledger import Ledger
+from astorids_gym.competition.league.results import Discard, ResultsFile
+from astorids_gym.competition.league.roster import by_name
+from astorids_gym.competition.league.schedule import Bout, missing_bouts
+from astorids_gym.competition.league.workers import fair_workers, play_bouts
+from astorids_gym.competition.match.result import Result, Terms
+from astorids_gym.competition.match.runner import Observer
+from astorids_gym.core.errors import unknown
+from astorids_gym.core.registry import load_game
+
+
+class Progress:
+    """Told how a run is going. This one tells nobody."""
+
+    def note(self, text: str) -> None:
+        """Something that the user should read."""
+
+    def working(self, text: str) -> None:
+        """What is taking time now."""
+
+    def counted(self, done: int, total: int) -> None: ...
+
+
+class League:
+    """Entries that all play all under one set of terms, with their results so far.
+
+    With a `challenger`, only its matches are played, and an entry that fails ends the run.
+    """
+
+    def __init__(
+        self,
+        terms: Terms,
+        entries: Iterable[Entry],
+        results: Path,
+        rounds: int,
+        challenger: str | None = None,
+    ) -> None:
+        self.terms, self.entries, self.rounds = terms, by_name(entries), rounds
+        self.challenger = challenger
+        self.pairs = [pair for pair in combinations(sorted(self.entries), 2) if challenger in (None, *pair)]
+        self.file = ResultsFile(results)
+        self.set_aside: dict[str, EntryFailure] = {}
+        versions = {name: entry.version for name, entry in self.entries.items()}
+        self.ledger = Ledger(terms, load_game(terms.game).sides, versions)
+
+    def read(self) -> Self:
+        """Take in the results file, to look at it only."""
+        for record in self.file.read():
+            self.ledger.add(record)
+        return self
+
+    @contextmanager
+    def opened(self, progress: Progress) -> Iterator[Self]:
+        """Take in the results file, and hold it against other runs so as to add to it."""
+        with self.file.locked():
+            self.read()
+            if aside := self.file.mend():
+                progress.note(f"The last line of {self.file.path} was half written. It is now in {aside}.")
+            yield self
+
+    def results(self) -> list[Result]:
+        """The results that count, whole, read again from the file."""
+        ledger = Ledger(self.terms, self.ledger.sides, self.ledger.versions)
+        counted: list[Result] = []
+        for record in self.file.read(summaries=True):
+            if isinstance(record, Discard):
+                ledger.add(record)
+                counted = [result for result in counted if record.discard not in result.names.values()]
+            elif ledger.add(record):
+                counted.append(record)
+        return counted
+
+    def missing(self, seed: int = 0) -> list[Bout]:
+        return list(missing_bouts(self.ledger, self.pairs, self.rounds, seed))
+
+    def record(self, record: Result | Discard) -> None:
+        self.file.append(record)
+        self.ledger.add(record)
+
+    def play(
+        self,
+        progress: Progress,
+        seed: int = 0,
+        workers: int | None = None,
+        rerun: Sequence[str] = (),
+        seconds: float = float("inf"),
+        observers: Sequence[Observer] = (),
+    ) -> int:
+        """Play what is missing, starting nothing new after `seconds`. Gives the number of matches played."""
+        deadline = time.monotonic() + seconds
+        for name in rerun:
+            if name not in self.entries:
+                raise unknown("entry to rerun", name, self.entries)
+        needed = {name for bout in self.missing() for name in bout.names}
+        ready = self._prepare(list(self.entries) if rerun else sorted(needed), deadline, progress)
+        for name in sorted(ready.keys() & set(rerun)):
+            self.record(Discard(discard=name))
+
+        bouts = [bout for bout in self.missing(seed) if ready.keys() >= set(bout.names)]
+        total, played = sum(len(bout.seatings) for bout in bouts), 0
+        self._announce(total, progress)
+        workers = workers or fair_workers(self.terms, ready.values())
+        with closing(play_bouts(self.terms, ready, bouts, workers, deadline, observers)) as outcomes:
+            for outcome in outcomes:
+                if isinstance(outcome, EntryFailure):
+                    self._set_aside(outcome, progress)
+                else:
+                    self.record(outcome)
+                    played += 1
+                    progress.counted(played, total)
+        return played
+
+    def _prepare(self, names: Sequence[str], deadline: float, progress: Progress) -> dict[str, Entry]:
+        """Compile, check and build everything first: a busy machine would make timed agents late."""
+        entries = [self.entries[name] for name in names]
+        if entries:
+            progress.working("Compiling the game")
+            game = load_game(self.terms.game)
+            game.start([self.terms.settings(0)], [0])
+            game.compile()
+        for step, verb in (("check", "Checking"), ("build", "Building")):
+            for entry in list(entries):
+                if time.monotonic() > deadline and not isinstance(entry, PolicyEntry):
+                    entries.remove(entry)
+                    continue
+                progress.working(f"{verb} {entry.name}")
+                try:
+                    getattr(entry, step)()
+                except EntryFailure as failure:
+                    entries.remove(entry)
+                    self._set_aside(failure, progress)
+        return {entry.name: entry for entry in entries}
+
+    def _announce(self, total: int, progress: Progress) -> None:
+        if reused := self.ledger.matches:
+            progress.note(f"Reusing {reused:,} matches from {self.file.path}; {total:,} to play.")
+        for name, entry in self.entries.items():
+            if entry.shared_address and any(name in names for names in self.ledger.pairings):
+                progress.note(f"{name} is known only by its address. If it has changed, use --rerun {name}.")
+        if total:
+            progress.counted(0, total)
+
+    def _set_aside(self, failure: EntryFailure, progress: Progress) -> None:
+        if self.challenger:
+            raise failure
+        if self.set_aside.setdefault(failure.name, failure) is failure:
+            progress.note(f"Set aside: {failure}")

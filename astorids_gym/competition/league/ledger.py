@@ -1,0 +1,139 @@
+"""The results that count, added up: those between the current entries, under one set of terms."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Self
+
+from astorids_gym.competition.league.results import Discard
+from astorids_gym.competition.match.result import Result, Stats, Terms
+
+
+@dataclass(slots=True)
+class Tally:
+    """One entry's record over some matches."""
+
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+    forfeits: int = 0
+    lead: float = 0.0
+    actions: int = 0
+    late: int = 0
+    errors: int = 0
+    rejected: int = 0
+    total_ms: float = 0.0
+    troubled: Stats | None = None  # from a match in which something went wrong
+
+    def add(self, result: Result, side: str, other: str) -> None:
+        stats = result.stats[side]
+        if result.winner == side:
+            self.wins += 1
+        elif result.winner == other:
+            self.losses += 1
+        else:
+            self.draws += 1
+        self.lead += result.score[side] - result.score[other]
+        self.actions += stats.actions
+        self.late += stats.late
+        self.total_ms += stats.total_ms
+        if stats.forfeit or stats.hang or stats.errors or stats.rejected:
+            self.forfeits += bool(stats.forfeit)
+            self.errors += stats.errors
+            self.rejected += stats.rejected
+            self.troubled = _worse(self.troubled, stats)
+
+    @classmethod
+    def total(cls, tallies: Iterable["Tally"]) -> Self:
+        whole, counts = cls(), [count.name for count in fields(cls) if count.name != "troubled"]
+        for part in tallies:
+            for name in counts:
+                setattr(whole, name, getattr(whole, name) + getattr(part, name))
+            whole.troubled = _worse(whole.troubled, part.troubled)
+        return whole
+
+    @property
+    def matches(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
+    def win_rate(self) -> float:
+        """A draw counts as half a win."""
+        return (self.wins + self.draws / 2) / max(self.matches, 1)
+
+    def win_rate_interval(self, z: float = 1.96) -> tuple[float, float]:
+        """Wilson's interval, 95% by default."""
+        rate, n = self.win_rate, max(self.matches, 1)
+        centre, reach = rate + z * z / (2 * n), z * math.sqrt(rate * (1 - rate) / n + (z / (2 * n)) ** 2)
+        return max(0.0, (centre - reach) / (1 + z * z / n)), min(1.0, (centre + reach) / (1 + z * z / n))
+
+    def cells(self) -> dict[str, str]:
+        """The columns that leaderboards and reports share."""
+        return {
+            "W-D-L": f"{self.wins}-{self.draws}-{self.losses}",
+            "Win rate": f"{self.win_rate:.0%}",
+            "Margin": f"{self.lead / max(self.matches, 1):+z.1f}",
+            "Decision ms": f"{self.total_ms / max(self.actions, 1):.1f}",
+            "Late": f"{self.late / max(self.late + self.actions, 1):.1%}",
+            "Errors": str(self.errors),
+            "Forfeits": str(self.forfeits),
+        }
+
+
+def _worse(old: Stats | None, new: Stats | None) -> Stats | None:
+    known = [stats for stats in (old, new) if stats]
+    return max(known, key=lambda s: (bool(s.forfeit), bool(s.hang), bool(s.errors)), default=None)
+
+
+@dataclass(slots=True)
+class Pairing:
+    """The matches of two entries on given sides."""
+
+    seeds: dict[int, int] = field(default_factory=dict)  # by round
+    tallies: tuple[Tally, Tally] = field(default_factory=lambda: (Tally(), Tally()))
+
+
+class Ledger:
+    def __init__(self, terms: Terms, sides: tuple[str, str], versions: Mapping[str, str]) -> None:
+        self.terms, self.sides, self.versions = terms, sides, versions
+        self.pairings: defaultdict[tuple[str, str], Pairing] = defaultdict(Pairing)
+
+    def add(self, record: Result | Discard) -> bool:
+        """Take the next record of a file, and say whether it is a result that counts.
+
+        Of two results for one match, the first stands.
+        """
+        if isinstance(record, Discard):
+            for names in [names for names in self.pairings if record.discard in names]:
+                del self.pairings[names]
+            return False
+        first, second = self.sides
+        if record.terms != self.terms or first not in record.names or second not in record.names:
+            return False
+        names = record.names[first], record.names[second]
+        current = self.versions.get(names[0]), self.versions.get(names[1])
+        if current != (record.versions[first], record.versions[second]) or names[0] == names[1]:
+            return False
+        pairing = self.pairings[names]
+        if record.round in pairing.seeds:
+            return False
+        pairing.seeds[record.round] = record.seed
+        pairing.tallies[0].add(record, first, second)
+        pairing.tallies[1].add(record, second, first)
+        return True
+
+    def seed_of(self, names: tuple[str, str], round: int) -> int | None:
+        """The seed on which this match was played, if it was."""
+        return self.pairings[names].seeds.get(round) if names in self.pairings else None
+
+    def against(self, name: str, opponent: str) -> Tally:
+        """An entry's record against one opponent, on both sides."""
+        seatings = enumerate([(name, opponent), (opponent, name)])
+        return Tally.total(
+            self.pairings[pair].tallies[side] for side, pair in seatings if pair in self.pairings
+        )
+
+    @property
+    def matches(self) -> int:
+        return sum(len(pairing.seeds) for pairing in self.pairings.values())
