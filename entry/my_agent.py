@@ -4,8 +4,7 @@ import math
 from typing import Any
 
 from astorids_gym import Simulation
-from astorids_gym.games.astorids.messages import ship_command
-from astorids_gym.games.astorids.player import Player
+from astorids_gym.competition import Player, ship_command
 
 LOOKAHEAD_STEPS = 10  # a third of a second
 

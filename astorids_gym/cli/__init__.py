@@ -1,0 +1,43 @@
+"""The `astorids` command. A module a command: it parses, calls and prints.
+
+Commands import the platform only when they run, so that `--help` is quick.
+"""
+
+import signal
+import sys
+from importlib import import_module
+
+import typer
+
+from astorids_gym.cli.output import fail
+from astorids_gym.core.errors import AstoridsError, HostFault, UsageError
+
+COMMANDS = ["match", "evaluate", "league", "serve"]
+
+app = typer.Typer(
+    help="Play, evaluate and rank agents.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name in COMMANDS:
+    _command = getattr(import_module(f"{__name__}.{_name}"), _name)
+    if isinstance(_command, typer.Typer):
+        app.add_typer(_command, name=_name)
+    else:
+        app.command(_name)(_command)
+
+
+def main() -> None:
+    """Exits with 1 if an entry fails, 2 for bad input, 3 for a fault of this machine and 130 when stopped."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clear up as after Ctrl-C
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="astorids")
+    except AstoridsError as error:
+        fail(str(error), 2 if isinstance(error, UsageError) else 3 if isinstance(error, HostFault) else 1)
+    except OSError as error:
+        fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 2)

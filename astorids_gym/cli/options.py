@@ -1,0 +1,48 @@
+"""Options that several commands share."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from astorids_gym.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from astorids_gym.competition.match.result import Terms
+
+RUNS = Path("runs")
+SPEC_HELP = "bots, bots:STYLE, agent.py[:Class], module:Class, ws://HOST:PORT, docker:DIR or image:NAME."
+
+Game = Annotated[str, Option(metavar="NAME", help="The game to play.")]
+Seed = Annotated[int, Option(help="Decides the settings and the map of each match.")]
+Fixed = Annotated[bool, Option("--fixed", help="Use the standard settings instead of drawing them.")]
+TurnBased = Annotated[bool, Option("--turn-based", help="Wait for every answer instead of keeping time.")]
+Overrides = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override a setting. May be repeated.")
+]
+Workers = Annotated[
+    int | None,
+    Option(min=1, max=256, help="Matches at once. By default, as many as the cores can time fairly."),
+]
+
+
+def terms_from(game: str, realtime: bool, fixed: bool, overrides: Sequence[str] | None) -> "Terms":
+    from astorids_gym.competition.match.result import Terms
+
+    values = {}
+    for override in overrides or ():
+        key, equals, value = override.lower().partition("=")
+        if not equals:
+            raise UsageError(f"--set takes KEY=VALUE, as in --set battle_seconds=5, not {override!r}.")
+        values[key.strip().replace("-", "_")] = value.strip()
+    return Terms.of(game, realtime, fixed, values)
+
+
+def seconds_from(duration: str | None) -> float:
+    if duration is None:
+        return float("inf")
+    if found := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smh]?)", duration.strip().lower()):
+        return float(found[1]) * {"": 1, "s": 1, "m": 60, "h": 3600}[found[2]]
+    raise UsageError(f"A time limit looks like 90s, 45m or 5h, not {duration!r}.")
