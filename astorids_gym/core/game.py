@@ -54,6 +54,10 @@ class Messages(Protocol):
 
     same_for_both_sides: bool  # if so, a view is encoded once and sent to both
 
+    @property
+    def types(self) -> Mapping[str, Any]:
+        """The msgspec types of "params", "state" and "action", from which their JSON Schemas are made."""
+
     def write_params(self, settings: Settings) -> dict[str, Any]:
         """What an agent is told before a match."""
 
@@ -70,6 +74,9 @@ class Messages(Protocol):
     def read_action(self, message: object, side: int, action: Array) -> list[str]:
         """Fill the zeroed `action` from an untrusted message, and give a reason for each part rejected."""
 
+    def rare_views(self, message: dict[str, Any], side: int) -> Mapping[str, Json]:
+        """Positions that agents tend to forget, by description, made from an opening view's JSON."""
+
 
 class Game(Protocol):
     name: str
@@ -82,6 +89,10 @@ class Game(Protocol):
     @property
     def bots(self) -> Mapping[str, Policy]:
         """The built-in agents, by spec."""
+
+    @property
+    def players(self) -> Mapping[str, str]:
+        """The built-in agents that are Python classes, as `module:Class` by spec. May be empty."""
 
     @property
     def messages(self) -> Messages: ...

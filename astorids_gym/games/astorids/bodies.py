@@ -7,6 +7,7 @@ from typing import Annotated, Generic, Literal, NoReturn, TypeVar
 
 from msgspec import Meta, Struct
 
+MAX_COMMANDS = 1000
 SIDES = ("blue", "red")
 Side = Literal["blue", "red"]
 Team = TypeVar("Team")
@@ -81,3 +82,18 @@ class StateMessage(Struct, gc=False):
     ships: list[Ship[Side]]
     bullets: Annotated[list[Bullet[Side]], Meta(max_length=10_000)]
     asteroids: Annotated[list[Asteroid], Meta(max_length=10_000)]
+
+
+class Command(Struct):
+    """`turn` is limited to the range from -1 to 1, and positive is clockwise on screen."""
+
+    id: int
+    turn: float = 0.0
+    thrust: bool = False
+    fire: bool = False
+
+
+class ActionMessage(Struct):
+    """An agent's answer. A ship without a command coasts."""
+
+    ships: Annotated[list[Command], Meta(max_length=MAX_COMMANDS)]

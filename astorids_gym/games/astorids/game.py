@@ -30,6 +30,10 @@ class Astorids:
     messages = Messages()
     artist = Artist()
 
+    @property
+    def players(self) -> dict[str, str]:
+        return {}
+
     def settings(self, seed: int, fixed: bool, overrides: Mapping[str, Any]) -> Config:
         return Config.competitive(**overrides) if fixed else Config.drawn(seed, **overrides)
 

@@ -7,12 +7,11 @@ from numbers import Real
 from typing import Any
 
 from astorids_gym.core.game import Array
-from astorids_gym.games.astorids.bodies import StateMessage
+from astorids_gym.games.astorids.bodies import MAX_COMMANDS, SIDES, ActionMessage, StateMessage
 from astorids_gym.games.astorids.config import Config
 from astorids_gym.games.astorids.records import View
 from astorids_gym.games.astorids.snapshot import Snapshot, restore
 
-MAX_COMMANDS = 1000
 FLAGS = {False: 0.0, True: 1.0}  # 0, 1 and NumPy's booleans hash to the same keys
 
 
@@ -23,6 +22,10 @@ def ship_command(ship_id: int, turn: float = 0.0, thrust: bool = False, fire: bo
 
 class Messages:
     same_for_both_sides = True
+
+    @property
+    def types(self) -> dict[str, Any]:
+        return {"params": Config, "state": StateMessage, "action": ActionMessage}
 
     def write_params(self, settings: Config) -> dict[str, Any]:
         return settings.params()
@@ -44,6 +47,17 @@ class Messages:
 
     def read_action(self, message: object, side: int, action: Array) -> list[str]:
         return read_commands(message, side, len(action), action.reshape(-1).data)
+
+    def rare_views(self, message: dict[str, Any], side: int) -> dict[str, dict[str, Any]]:
+        def without(team: str) -> dict[str, Any]:
+            wreck = {"alive": False, "hp": 0, "invuln": 0.0, "respawn": 1.0, "deaths": 1}
+            return message | {"ships": [s | wreck if s["team"] == team else s for s in message["ships"]]}
+
+        return {
+            "All its ships dead": without(SIDES[side]),
+            "All its enemies dead": without(SIDES[1 - side]),
+            "No asteroids": message | {"asteroids": []},
+        }
 
 
 def read_commands(message: object, side: int, team_size: int, values: Any) -> list[str]:
