@@ -12,7 +12,7 @@ import typer
 from astorids_gym.cli.output import fail
 from astorids_gym.core.errors import AstoridsError, HostFault, UsageError
 
-COMMANDS = ["match", "evaluate", "league", "serve"]
+COMMANDS = ["match", "evaluate", "league", "serve", "watch", "play", "site"]
 
 app = typer.Typer(
     help="Play, evaluate and rank agents.",

@@ -10,12 +10,14 @@ from astorids_gym.cli.options import (
     Fixed,
     Game,
     Overrides,
+    Replays,
     Seed,
     TurnBased,
     Workers,
     terms_from,
 )
 from astorids_gym.cli.output import show_problem, show_table
+from astorids_gym.cli.viewing import recorders
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.registry import DEFAULT_GAME
 
@@ -38,6 +40,7 @@ def evaluate(
     overrides: Overrides = None,
     workers: Workers = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Save the report as Markdown.")] = None,
+    replays: Replays = None,
 ) -> None:
     """Play an agent against the baselines, and explain how it did."""
     from astorids_gym.cli.progress import ProgressBar
@@ -67,7 +70,7 @@ def evaluate(
     league = League(terms, entries, checkpoint, rounds, challenger=entry.name)
     with ProgressBar() as progress, league.opened(progress):
         unknowable = [each.name for each in entries if each.shared_address and league.ledger.matches]
-        league.play(progress, seed, workers, rerun=unknowable)
+        league.play(progress, seed, workers, rerun=unknowable, observers=recorders(replays))
         evaluation = Evaluation.of(entry.name, league)
         checkpoint.unlink()
     _show(evaluation)

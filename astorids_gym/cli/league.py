@@ -9,6 +9,7 @@ from astorids_gym.cli.options import (
     Fixed,
     Game,
     Overrides,
+    Replays,
     Seed,
     TurnBased,
     Workers,
@@ -16,6 +17,7 @@ from astorids_gym.cli.options import (
     terms_from,
 )
 from astorids_gym.cli.output import show_problem, show_table
+from astorids_gym.cli.viewing import recorders
 from astorids_gym.core.errors import AstoridsError, UsageError
 from astorids_gym.core.registry import DEFAULT_GAME
 
@@ -54,6 +56,7 @@ def league(
         list[str] | None, Option(metavar="NAME", help="Discard this entry's results and play them again.")
     ] = None,
     time_limit: TimeLimit = None,
+    replays: Replays = None,
 ) -> None:
     """Play a round robin and write its leaderboard. Only the missing matches are played."""
     from astorids_gym.cli.progress import ProgressBar
@@ -71,7 +74,7 @@ def league(
     with contest.opened(progress):
         try:
             with progress:
-                played = contest.play(progress, seed, workers, rerun or (), seconds)
+                played = contest.play(progress, seed, workers, rerun or (), seconds, recorders(replays))
         except KeyboardInterrupt:
             publish(contest, leaderboard, title)
             print(

@@ -1,11 +1,23 @@
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from astorids_gym.cli.options import RUNS, SPEC_HELP, Fixed, Game, Overrides, Seed, terms_from
+from astorids_gym.cli.options import (
+    RUNS,
+    SPEC_HELP,
+    Fixed,
+    Game,
+    Overrides,
+    Port,
+    ReplayFile,
+    Seed,
+    terms_from,
+)
 from astorids_gym.cli.output import show_problem, show_table
+from astorids_gym.cli.viewing import live_view, viewers
 from astorids_gym.core.registry import DEFAULT_GAME
 
 if TYPE_CHECKING:
@@ -24,6 +36,9 @@ def match(
         bool, Option("--strict", help="Stop at the first error or rejected command, and save that state.")
     ] = False,
     json_file: Annotated[Path | None, Option("--json", metavar="FILE", help="Save the result.")] = None,
+    replay: ReplayFile = None,
+    watch: Annotated[bool, Option("--watch", help="Show the match in a browser as it is played.")] = False,
+    port: Port = 0,
 ) -> None:
     """Play one match."""
     from astorids_gym.cli.progress import ProgressBar
@@ -38,21 +53,21 @@ def match(
     settings = terms.settings(seed)
     entries = [parse_entry(spec, game) for spec in (blue, red)]
     observers: list[Observer] = [Strict(RUNS / "strict")] if strict else []
-    if json_file:
-        make_room_for(json_file)
+    for path in filter(None, (json_file, replay)):
+        make_room_for(path)
     with ProgressBar() as progress:
         for entry in entries:
             progress.working(f"Building {entry.name}")
             entry.build()
-    with Venue(terms, attended=True) as venue:
-        result = venue.play(entries, seed, observers=observers)
-    _show(result)
+    with Venue(terms, attended=True) as venue, live_view(port) if watch else nullcontext() as server:
+        result = venue.play(entries, seed, observers=[*viewers(replay, server), *observers])
+    show_result(result)
     if json_file:
         params = load_game(game).messages.write_params(settings)
         replace_text(json_file, json.dumps(result.to_dict() | {"params": params}, indent=1) + "\n")
 
 
-def _show(result: "Result") -> None:
+def show_result(result: "Result") -> None:
     from astorids_gym.competition.text import Table
 
     drawn = ", ".join(f"{name}={value}" for name, value in result.drawn.items())

@@ -26,6 +26,13 @@ Workers = Annotated[
     int | None,
     Option(min=1, max=256, help="Matches at once. By default, as many as the cores can time fairly."),
 ]
+ReplayFile = Annotated[
+    Path | None, Option(metavar="FILE", help="Save a replay. A name that ends in .html gives a web page.")
+]
+Replays = Annotated[Path | None, Option(metavar="DIR", help="Save a replay of each match that is played.")]
+Port = Annotated[
+    int, Option(min=0, max=65535, help="The live page's port. By default, any free one.", show_default=False)
+]
 
 
 def terms_from(game: str, realtime: bool, fixed: bool, overrides: Sequence[str] | None) -> "Terms":

@@ -67,7 +67,7 @@ class Layer(Struct, frozen=True):
 class Moment(Struct, frozen=True):
     """Something that happens to a body. It bursts on screen, and with a symbol it is on the timeline."""
 
-    label: Label  # follows the body's name: "ship 3" "was rammed"
+    label: Label  # follows the body's name: "ship 3" "rammed"
     symbol: Label = ""
     burst: Length = 0.0  # how far the sparks fly
     side: SideIndex | None = None  # whose row of the timeline; by default, the body's side

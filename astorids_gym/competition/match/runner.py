@@ -68,6 +68,12 @@ class Match:
             self._encoded[side] = msgspec.Raw(encode(messages.write_view(self.game.view(self.state, side))))
         return self._encoded[side]
 
+    def answer_pings(self) -> None:
+        """For an observer that holds the match for long: a server hangs up if its pings go unanswered."""
+        for link in self._sockets:
+            if not link.failure:
+                link.receive()
+
     def _get_ready(self) -> None:
         for policy in self.seats:
             if isinstance(policy, PolicySeat):

@@ -1,5 +1,6 @@
 """A seat is one side's place at a match: it gets that side's actions, and keeps its record."""
 
+from collections.abc import Sequence
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +17,12 @@ if TYPE_CHECKING:
 
 
 class Seat:
-    message: Any = None  # the action applied in this step, as it was sent, if it came as JSON
+    # What happened in this step.
+    message: Any = None  # the action applied, as it was sent, if it came as JSON
+    late = False
+    error: str | None = None
+    rejections: Sequence[str] = ()
+    ms = 0.0
 
     def __init__(self, side: int) -> None:
         self.side, self.stats = side, Stats()
@@ -27,6 +33,7 @@ class Seat:
 
     def _applied(self, seconds: float) -> None:
         stats, ms = self.stats, 1000 * seconds
+        self.ms = ms
         stats.actions += 1
         stats.total_ms += ms
         if ms > stats.max_ms:
@@ -103,7 +110,8 @@ class AgentSeat(Seat):
             self.invoke("getAction", self.view)
 
     def decide(self, match: "Match", action: Array) -> None:
-        link, stats, self.message = self.link, self.stats, None
+        link, stats = self.link, self.stats
+        self.message, self.late, self.error, self.rejections, self.ms = None, link.waiting, None, (), 0.0
         if link.waiting:
             if match.terms.realtime:
                 stats.late += 1
@@ -113,14 +121,15 @@ class AgentSeat(Seat):
         elif link.reply is None:
             stats.forfeit = link.failure
         else:
-            self.message, error = read_reply(link.reply)
+            self.message, self.error = read_reply(link.reply)
             link.reply = None
-            if error:
+            if self.error:
                 stats.errors += 1
-                stats.first_error = stats.first_error or error
+                stats.first_error = stats.first_error or self.error
                 return
             self._applied(link.seconds)
             if rejections := match.game.messages.read_action(self.message, self.side, action):
+                self.rejections = rejections
                 stats.rejected += len(rejections)
                 stats.first_rejection = stats.first_rejection or one_line(rejections[0])
 

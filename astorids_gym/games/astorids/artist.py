@@ -48,9 +48,9 @@ def _draw(row: Array, events: Array, frame: Array) -> None:
         sprite = (scenery.SHIP if ship.alive else scenery.WRECK) + ship.team
         moment = fate(events[ship.id]) if len(events) else 0
         at = pose(frame, at, sprite, ship.id, ship.x, ship.y, ship.angle, moment)
-        at = put(frame, at, (ship.vx, ship.vy, float(ship.hp * ship.alive), ship.heat))
+        at = put(frame, at, (float(ship.hp * ship.alive), ship.vx, ship.vy, ship.heat, 1.0 * ship.overheated))
         at = put(frame, at, (max(ship.cooldown, 0.0), max(ship.invuln, 0.0), max(ship.respawn, 0.0)))
-        at = put(frame, at, (int(ship.overheated), int(ship.thrusting), ship.kills, ship.deaths))
+        at = put(frame, at, (int(ship.thrusting), ship.kills, ship.deaths))
 
     for bullet in battle.bullets[: board.bullet_count]:
         name, heading = fingerprint(bullet.vx + bullet.vy), math.atan2(bullet.vy, bullet.vx)

@@ -1,4 +1,4 @@
-"""How a battle looks. Blue flies solid darts and red hollow crescents, so colour is not the only clue."""
+"""How a battle looks. Blue flies solid darts and red hollow jets, so colour is not the only clue."""
 
 import math
 import random
@@ -16,14 +16,14 @@ OUTLINES = 6  # for each size of asteroid
 
 SPACE, STEEL, WHITE, FLAME = "#070b16", "#8b9bb8", "#f2f6ff", "#ffc857"
 DART = ((1.0, 0.0), (-0.75, 0.68), (-0.4, 0.0), (-0.75, -0.68))
-HALF_CRESCENT = ((0.05, 0.26), (0.3, 0.82), (-0.45, 0.66), (-0.72, 0.22))
-CRESCENT = ((1.0, 0.0), *HALF_CRESCENT, *((x, -y) for x, y in reversed(HALF_CRESCENT)))
-SIDES = (Side("blue", "#4cc2ff", DART), Side("red", "#ff6b6b", CRESCENT))
+WING = ((0.2, 0.27), (-0.25, 0.88), (-0.72, 0.88), (-0.42, 0.3), (-0.68, 0.2))
+JET = ((1.0, 0.0), *WING, *((x, -y) for x, y in reversed(WING)))
+SIDES = (Side("blue", "#4cc2ff", DART), Side("red", "#ff6b6b", JET))
 
 SHIP_FIELDS = (
-    *(Field("vx"), Field("vy"), Field("hp"), Field("heat", 2)),
+    *(Field("hp"), Field("vx"), Field("vy"), Field("heat", 2), Field("overheated", flag=True)),
     *(Field("cooldown", 2), Field("invuln", 2), Field("respawn", 1)),
-    *(Field("overheated", flag=True), Field("thrusting", flag=True), Field("kills"), Field("deaths")),
+    *(Field("thrusting", flag=True), Field("kills"), Field("deaths")),
 )
 KEYS = (
     Key("turn left", ("ArrowLeft", "KeyA"), (-1, 0, 0)),
@@ -58,11 +58,11 @@ def scene(config: Config) -> Scene:
             Layer("bullet", bullet_room(config)),
         ),
         moments=(
-            Moment("was hit", burst=0.4 * blast),
-            Moment("was shot down", "●", blast),
-            Moment("was shot by a teammate", "○", blast),
+            Moment("hit", burst=0.4 * blast),
+            Moment("shot down", "●", blast),
+            Moment("shot by a teammate", "○", blast),
             Moment("hit an asteroid", "▲", blast),
-            Moment("was rammed", "■", blast),
+            Moment("rammed", "■", blast),
         ),
         counters=(
             Field("score", 1 if config.zone else 0),
