@@ -93,7 +93,9 @@ def gather_entries(specs: list[str] | None, entries_file: Path | None, game: str
     from astorids_gym.core.registry import load_game
 
     if not specs and not entries_file:
-        specs = list(load_game(game).bots)
+        bots = load_game(game).bots
+        # A bot with two names plays under the first.
+        specs = [spec for at, spec in enumerate(bots) if bots[spec] not in list(bots.values())[:at]]
     listed = load_entries(entries_file, game) if entries_file else []
     return listed + [parse_entry(spec, game) for spec in specs or ()]
 
