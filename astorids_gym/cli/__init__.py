@@ -12,7 +12,19 @@ import typer
 from astorids_gym.cli.output import fail
 from astorids_gym.core.errors import AstoridsError, HostFault, UsageError
 
-COMMANDS = ["match", "evaluate", "league", "serve", "watch", "play", "site"]
+COMMANDS = [
+    "new",
+    "match",
+    "check",
+    "compare",
+    "evaluate",
+    "league",
+    "serve",
+    "watch",
+    "play",
+    "site",
+    "schema",
+]
 
 app = typer.Typer(
     help="Play, evaluate and rank agents.",

@@ -1,11 +1,9 @@
-import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from astorids_gym.cli.options import (
-    RUNS,
     SPEC_HELP,
     Fixed,
     Game,
@@ -14,6 +12,7 @@ from astorids_gym.cli.options import (
     Seed,
     TurnBased,
     Workers,
+    checkpoint_for,
     terms_from,
 )
 from astorids_gym.cli.output import show_problem, show_table
@@ -64,9 +63,7 @@ def evaluate(
     if out:
         make_room_for(out)
 
-    # Matches are saved only so that a run that is stopped can go on.
-    run = repr((terms, seed, rounds, [(each.name, each.version) for each in entries]))
-    checkpoint = RUNS / "evaluate" / f"{hashlib.sha256(run.encode()).hexdigest()[:16]}.jsonl"
+    checkpoint = checkpoint_for("evaluate", entries, terms, seed, rounds)
     league = League(terms, entries, checkpoint, rounds, challenger=entry.name)
     with ProgressBar() as progress, league.opened(progress):
         unknowable = [each.name for each in entries if each.shared_address and league.ledger.matches]

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from typer import Option
 from astorids_gym.core.errors import UsageError
 
 if TYPE_CHECKING:
+    from astorids_gym.competition.agents.entry import Entry
     from astorids_gym.competition.match.result import Terms
 
 RUNS = Path("runs")
@@ -45,6 +47,12 @@ def terms_from(game: str, realtime: bool, fixed: bool, overrides: Sequence[str] 
             raise UsageError(f"--set takes KEY=VALUE, as in --set battle_seconds=5, not {override!r}.")
         values[key.strip().replace("-", "_")] = value.strip()
     return Terms.of(game, realtime, fixed, values)
+
+
+def checkpoint_for(command: str, entries: Sequence["Entry"], *arguments: object) -> Path:
+    """Where a command saves its matches, only so that a run that is stopped can go on."""
+    run = repr((arguments, [(entry.name, entry.version) for entry in entries]))
+    return RUNS / command / f"{hashlib.sha256(run.encode()).hexdigest()[:16]}.jsonl"
 
 
 def seconds_from(duration: str | None) -> float:

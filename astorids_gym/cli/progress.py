@@ -43,7 +43,9 @@ class ProgressBar(Progress):
         self._bar.update(self._task, description=text)
 
     def counted(self, done: int, total: int) -> None:
-        text = f"Played {done:,} of {total:,}"
+        self.show(f"Played {done:,} of {total:,}", done, total)
+
+    def show(self, text: str, done: int = 0, total: int | None = None) -> None:
         self._bar.update(self._task, description=text, completed=done, total=total)
         if not self._console.is_terminal and time.monotonic() - self._logged_at > LOG_SECONDS:
             self._logged_at = time.monotonic()

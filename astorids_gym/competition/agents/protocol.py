@@ -13,6 +13,7 @@ from astorids_gym.competition.text import one_line
 from astorids_gym.core.agent import Agent
 
 MAX_MESSAGE_BYTES = 4 * 2**20
+NO_TEXT = "an error with no text"
 METHODS = {
     "getAgentType": "get_agent_type",
     "prepareToPlayAs": "prepare_to_play_as",
@@ -57,7 +58,7 @@ def read_reply(message: bytes) -> Reply:
     if reply["status"] == "ok":
         return Reply(reply.get("result"))
     text = reply.get("error")
-    return Reply(error=(isinstance(text, str) and one_line(text)) or "an error with no text")
+    return Reply(error=(isinstance(text, str) and one_line(text)) or NO_TEXT)
 
 
 class BadRequest(Exception):

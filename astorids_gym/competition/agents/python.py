@@ -19,6 +19,7 @@ from astorids_gym.competition.agents.process import ProcessHost
 from astorids_gym.competition.agents.sources import find_files, source_hash
 from astorids_gym.core.agent import Agent
 from astorids_gym.core.errors import UsageError, unknown
+from astorids_gym.core.registry import load_game
 
 _agent_folders: set[Path] = set()
 
@@ -100,6 +101,16 @@ class PythonEntry(Entry):
         raise UsageError(
             f"Name the class to play: {' or '.join(f'{self.target}:{n}' for n in own or agents)}."
         )
+
+
+class PlayerEntry(PythonEntry):
+    """One of a game's own Python agents. Only its own file decides its version."""
+
+    def __init__(self, name: str, spec: str, game: str) -> None:
+        super().__init__(name, spec, game, *load_game(game).players[spec].split(":"))
+
+    def _files(self) -> list[tuple[str, Path]]:
+        return super()._files()[-1:]
 
 
 class ObjectEntry(Entry):

@@ -4,7 +4,7 @@ import re
 
 from astorids_gym.competition.agents.entry import Entry
 from astorids_gym.competition.agents.policy import BotEntry
-from astorids_gym.competition.agents.python import PythonEntry
+from astorids_gym.competition.agents.python import PlayerEntry, PythonEntry
 from astorids_gym.competition.agents.remote import RemoteEntry
 from astorids_gym.core.errors import UsageError, unknown
 from astorids_gym.core.registry import load_game
@@ -48,4 +48,8 @@ def _entry_of_kind(name: str, spec: str, game: str) -> Entry:
         return RemoteEntry(name, spec, game)
     if python := FILE.fullmatch(spec) or (kind != "bot" and MODULE.fullmatch(spec)):
         return PythonEntry(name, spec, game, python["target"], python["agent"] or "")
-    raise UsageError(f"{unknown('agent', spec, bots.values())} A spec may also be {OTHER_FORMS}.")
+    if spec.lower() in (players := load_game(game).players):
+        return PlayerEntry(name, spec.lower(), game)
+    raise UsageError(
+        f"{unknown('agent', spec, [*bots.values(), *players])} A spec may also be {OTHER_FORMS}."
+    )

@@ -1,7 +1,7 @@
 """Plays the matches that a results file lacks."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import combinations
 from pathlib import Path
@@ -96,8 +96,12 @@ class League:
         rerun: Sequence[str] = (),
         seconds: float = float("inf"),
         observers: Sequence[Observer] = (),
+        enough: Callable[[Result], bool] = lambda _: False,
     ) -> int:
-        """Play what is missing, starting nothing new after `seconds`. Gives the number of matches played."""
+        """Play what is missing, starting nothing new after `seconds`. Gives the number of matches played.
+
+        `enough` sees each result, and ends the run by saying so.
+        """
         deadline = time.monotonic() + seconds
         for name in rerun:
             if name not in self.entries:
@@ -118,6 +122,8 @@ class League:
                 else:
                     self.record(outcome)
                     played += 1
+                    if enough(outcome):
+                        break
                     progress.counted(played, total)
         return played
 

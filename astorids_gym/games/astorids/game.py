@@ -32,7 +32,7 @@ class Astorids:
 
     @property
     def players(self) -> dict[str, str]:
-        return {}
+        return {"planner": "astorids_gym.games.astorids.planner:Planner"}
 
     def settings(self, seed: int, fixed: bool, overrides: Mapping[str, Any]) -> Config:
         return Config.competitive(**overrides) if fixed else Config.drawn(seed, **overrides)

@@ -62,14 +62,16 @@ class FolderEntry(ContainerEntry):
         if not (self.folder / "Dockerfile").is_file():
             raise UsageError(f"{spec} needs a folder with a Dockerfile, and {self.folder} has none.")
 
-    def find_version(self) -> str:
+    def context(self) -> list[str]:
+        """The paths that a build is given."""
         ignores = [self.folder / name for name in ("Dockerfile.dockerignore", ".dockerignore")]
         lines = next((read_text(file) for file in ignores if file.is_file()), "").splitlines()
         patterns = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
+        return sorted(Path(n).as_posix() for n in exclude_paths(self.folder, patterns + NEVER_THE_AGENT))
+
+    def find_version(self) -> str:
         digest = hashlib.sha256()
-        for name in sorted(
-            Path(n).as_posix() for n in exclude_paths(self.folder, patterns + NEVER_THE_AGENT)
-        ):
+        for name in self.context():
             path = self.folder / name
             if path.is_symlink():
                 digest.update(f"{name} -> {path.readlink()}\n".encode())

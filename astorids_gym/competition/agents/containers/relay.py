@@ -1,5 +1,6 @@
 """The only way to an entry's port: a Docker exec stream into a trusted container on the same loopback."""
 
+import re
 import socket
 import threading
 from contextlib import suppress
@@ -14,6 +15,7 @@ from astorids_gym.competition.agents.framing import CHUNK_BYTES
 
 IMAGE = "python:3.13-slim"
 PORT = 8080
+LISTENING = re.compile(rb":([0-9A-F]{4}) 0+:0000 0A ")  # a row of /proc/net/tcp
 
 # Runs in the relay. It joins its input and output to the entry's port, until either side ends.
 PUMP = f"""
@@ -64,6 +66,13 @@ def start_relay(owner: Owner, **limits: Any) -> Container:
         )
         relay.start()
         return relay
+
+
+def listening_ports(relay: Container) -> list[int]:
+    """The TCP ports on which the entry listens."""
+    with engine():
+        tables: Any = relay.exec_run(["cat", "/proc/net/tcp", "/proc/net/tcp6"], stderr=False).output
+    return sorted({int(port, 16) for port in LISTENING.findall(tables)})
 
 
 def dial(relay: Container) -> socket.socket:

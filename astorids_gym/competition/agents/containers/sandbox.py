@@ -10,7 +10,7 @@ from docker.types import LogConfig
 from filelock import BaseFileLock
 
 from astorids_gym.competition.agents.containers.engine import DISK_FULL, Owner, engine, lock_path, try_lock
-from astorids_gym.competition.agents.containers.relay import PORT, dial, start_relay
+from astorids_gym.competition.agents.containers.relay import PORT, dial, listening_ports, start_relay
 from astorids_gym.competition.agents.entry import CONNECT_SECONDS, EntryFailure, Host
 from astorids_gym.competition.agents.link import SocketLink
 from astorids_gym.core.errors import HostFault
@@ -73,7 +73,11 @@ class Sandbox(Host):
         return SocketLink(partial(dial, self._relay), f"ws://localhost:{PORT}/ws", seconds)
 
     def silence(self) -> str:
-        return f"no WebSocket server answered on port {PORT}"
+        ports = listening_ports(self._relay)[:5]
+        elsewhere = (
+            f"it listens on port {', '.join(map(str, ports))}, and " if ports and PORT not in ports else ""
+        )
+        return f"{elsewhere}no WebSocket server answered on port {PORT}"
 
     def cause_of_death(self, patience: float = 0.0) -> str | None:
         deadline = time.monotonic() + patience
