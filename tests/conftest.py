@@ -125,3 +125,36 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def tiny_entry(tmp_path):
+    """Writes a folder with a Dockerfile, whose agent runs `act` on each step and then coasts."""
+
+    def write(act="", dockerfile="", name="tiny"):
+        folder = tmp_path / name
+        folder.mkdir(exist_ok=True)
+        (folder / "server.py").write_text(Path(__file__).with_name("tiny_server.py").read_text())
+        (folder / "act.py").write_text(textwrap.dedent(act))
+        (folder / "Dockerfile").write_text(
+            'FROM python:3.13-slim\nCOPY server.py act.py /\nCMD ["python", "-u", "/server.py"]\n'
+            + dockerfile
+        )
+        return folder
+
+    return write
+
+
+@pytest.fixture
+def containers(docker_client, tmp_path_factory, monkeypatch):
+    """Lists the containers that this test has made. None may be left when it ends."""
+    scratch = str(tmp_path_factory.mktemp("locks"))  # each container is labelled with a lock in here
+    monkeypatch.setenv("TMPDIR", scratch)
+    monkeypatch.setattr("tempfile.tempdir", scratch)
+
+    def current():
+        listed = docker_client.api.containers(all=True, filters={"label": "astorids.owner"})
+        return [each for each in listed if each["Labels"]["astorids.owner"].startswith(scratch)]
+
+    yield current
+    assert not current()

@@ -7,6 +7,7 @@ import msgspec
 
 from astorids_gym.core.errors import UsageError, unknown
 from astorids_gym.core.game import Game
+from astorids_gym.core.values import convert
 
 
 def check_overrides(game: Game, overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -17,7 +18,7 @@ def check_overrides(game: Game, overrides: Mapping[str, Any]) -> dict[str, Any]:
         if name not in types:
             raise unknown("setting", name, types)
         try:
-            checked[name] = msgspec.convert(value, types[name], strict=False)
+            checked[name] = convert(value, types[name], strict=False)
         except msgspec.ValidationError as error:
             raise UsageError(f"The setting {name} cannot be {value!r}: {error}.") from None
     return checked

@@ -11,6 +11,7 @@ import msgspec
 
 from astorids_gym.competition.text import one_line
 from astorids_gym.core.agent import Agent
+from astorids_gym.core.values import plain_value
 
 MAX_MESSAGE_BYTES = 4 * 2**20
 NO_TEXT = "an error with no text"
@@ -36,13 +37,7 @@ class Reply(NamedTuple):
     error: str | None = None
 
 
-def _plain_value(value: Any) -> Any:
-    if hasattr(value, "tolist"):  # NumPy, JAX and torch values
-        return value.tolist()
-    raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
-
-
-encode = msgspec.json.Encoder(enc_hook=_plain_value).encode
+encode = msgspec.json.Encoder(enc_hook=plain_value).encode
 _decode_request = msgspec.json.Decoder(Request).decode
 
 

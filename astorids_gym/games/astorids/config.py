@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Meta
 
 from astorids_gym.core.errors import UsageError
+from astorids_gym.core.values import convert
 
 Amount = Annotated[float, Meta(ge=0, le=1e6)]
 Positive = Annotated[float, Meta(ge=1e-6, le=1e6)]
@@ -109,7 +110,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     def from_params(cls, params: Mapping[str, Any]) -> Self:
         """Unknown keys are ignored, and missing ones take the classic value."""
         try:
-            return msgspec.convert(params, cls)
+            return convert(params, cls)
         except msgspec.ValidationError as error:
             raise UsageError(f"These are not valid Astorids settings: {error}.") from None
 

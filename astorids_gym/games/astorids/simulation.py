@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from astorids_gym.core.errors import UsageError, unknown
 from astorids_gym.core.game import DRAW, Array
+from astorids_gym.core.values import convert
 from astorids_gym.games.astorids import batch, geometry
 from astorids_gym.games.astorids.bodies import SIDES, Asteroid, Bullet, Ship
 from astorids_gym.games.astorids.bots import BOTS
@@ -162,4 +163,4 @@ def _body(thing: Any) -> Any:
     """Something with `.x` and `.y`, from a body, a body's JSON or an (x, y) pair."""
     if hasattr(thing, "x"):
         return thing
-    return msgspec.convert(thing, _Point) if isinstance(thing, dict) else _Point(*thing)
+    return convert(thing, _Point) if isinstance(thing, dict) else _Point(*thing)

@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Array
+from astorids_gym.core.values import convert
 from astorids_gym.games.astorids.bodies import SIDES, Asteroid, Bullet, ByTeam, Ship, StateMessage
 from astorids_gym.games.astorids.config import Config
 from astorids_gym.games.astorids.records import (
@@ -84,7 +85,7 @@ class Snapshot:
 def restore(message: object, config: Config, seed: int = 0) -> Array:
     """A batch of one from a state's JSON. Raises `UsageError` if it is not a state under this config."""
     try:
-        state = msgspec.convert(message, StateMessage)
+        state = convert(message, StateMessage)
     except msgspec.ValidationError as error:
         raise UsageError(f"This is not an Astorids state: {error}.") from None
     ships, asteroids, bullets, team_size = state.ships, state.asteroids, state.bullets, config.team_size

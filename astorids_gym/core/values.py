@@ -1,0 +1,21 @@
+"""Values from users' Python code, where a number is as likely to be NumPy's as Python's."""
+
+from typing import Any
+
+import msgspec
+
+
+def plain_value(value: Any) -> Any:
+    """msgspec's hook for NumPy, JAX and torch values."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
+
+
+def convert(value: object, kind: Any, strict: bool = True) -> Any:
+    """`msgspec.convert`, for plain and NumPy values alike. Raises `msgspec.ValidationError`."""
+    try:
+        return msgspec.convert(value, kind, strict=strict)
+    except msgspec.ValidationError:
+        plain = msgspec.to_builtins(value, enc_hook=lambda odd: getattr(odd, "tolist", odd.__repr__)())
+        return msgspec.convert(plain, kind, strict=strict)
