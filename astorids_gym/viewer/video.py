@@ -9,14 +9,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from imageio_ffmpeg import get_ffmpeg_exe
+from msgspec.structs import replace
 
 from astorids_gym.core.errors import HostFault
+from astorids_gym.core.shapes import Glow
 from astorids_gym.viewer.drawings import drawings_at
 from astorids_gym.viewer.painter import Painter
 from astorids_gym.viewer.replay import Replay
 
 MAX_FPS = 50  # browsers slow down a quicker GIF
 PALETTE_SAMPLES = 24
+GIF_COLORS = 64  # more make a far larger file, for glows that are a little smoother
 MP4 = (
     "-c:v",
     "libx264",
@@ -35,11 +38,15 @@ def save_video(
     replay: Replay, path: Path, steps: range, size: int, track: Callable[[range], Iterable[int]] = iter
 ) -> None:
     """Film some steps at game speed. `track` wraps them, to show progress."""
-    header = replay.header
-    painter = Painter(header.scene, header.names, size)
-    steps = steps[:: math.ceil(1 / (header.scene.step_seconds * MAX_FPS))]
+    header, scene, gif = replay.header, replay.header.scene, path.suffix.lower() == ".gif"
+    if gif:  # its few colours would turn a wide glow into rings
+        scene = replace(
+            scene, backdrop=tuple(shape for shape in scene.backdrop if not isinstance(shape, Glow))
+        )
+    painter = Painter(scene, header.names, size)
+    steps = steps[:: math.ceil(1 / (scene.step_seconds * MAX_FPS))]
     source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*painter.size)]
-    source += ["-r", f"{1 / (header.scene.step_seconds * steps.step):f}", "-i", "-"]
+    source += ["-r", f"{1 / (scene.step_seconds * steps.step):f}", "-i", "-"]
 
     def film(chosen: Iterable[int], *arguments: str | Path) -> None:
         drawn = ((step, drawings_at(step, replay.drawings, header.styles)) for step in chosen)
@@ -48,8 +55,13 @@ def save_video(
 
     with tempfile.TemporaryDirectory() as folder:
         palette, video = Path(folder, "palette.png"), Path(folder, "video" + path.suffix.lower())
-        if video.suffix == ".gif":
-            film(steps[:: math.ceil(len(steps) / PALETTE_SAMPLES)], "-vf", "palettegen", palette)
+        if gif:
+            film(
+                steps[:: math.ceil(len(steps) / PALETTE_SAMPLES)],
+                "-vf",
+                f"palettegen=max_colors={GIF_COLORS}",
+                palette,
+            )
             film(track(steps), "-i", palette, "-lavfi", "paletteuse=dither=none", video)
         else:
             film(track(steps), *MP4, video)
