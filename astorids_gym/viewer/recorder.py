@@ -11,7 +11,6 @@ from astorids_gym.core.game import Array, Events, Game, Settings, State
 from astorids_gym.viewer.drawings import COLUMNS, Sketchbook
 from astorids_gym.viewer.replay import (
     HEALTH,
-    MAX_NOTES,
     MAX_NUMBERS,
     MAX_TEXT,
     Header,
@@ -21,7 +20,7 @@ from astorids_gym.viewer.replay import (
     row_size,
 )
 
-NOTES_OF_A_KIND = MAX_NOTES // 6  # so that neither one side nor one kind of fault crowds out the rest
+NOTES_OF_A_KIND = 150  # for each side, so that no one fault crowds out the rest
 
 
 class Answer(Protocol):

@@ -3,6 +3,8 @@
 import { byId, element, setText } from "./dom.js";
 import { DRAWING_COLUMNS, Match, bodyName } from "./match.js";
 
+const GRACE_MS = 700; // after a match, before a person's keys begin to work its replay
+
 /** `open` puts a match on the page and gives its player. */
 export function watchLive(address, open, say) {
   const socket = new WebSocket(address);
@@ -46,11 +48,12 @@ function takeSeat(socket, player, seat) {
   const keyName = (code) => code.replace(/^Key|^Arrow/, "");
   const hint = ({ label, codes }) => element("li", "", ...codes.map((code) => element("kbd", "", keyName(code))), label);
   byId("keys").replaceChildren(...[...keys, { label: "pause", codes: ["KeyP"] }].map(hint));
-  setText(byId("you"), `You are ${bodyName(player.match.layout.seated, seat)}, in the ring`);
+  setText(byId("you"), `You are ${bodyName(player.match.layout.seated, seat)}, circled. Press a key to go.`);
   document.body.classList.add("flying");
   player.select(seat);
 
-  let running = false;
+  let [running, endedAt] = [false, Infinity];
+  socket.addEventListener("close", () => (endedAt = performance.now()));
   const run = (wanted) => {
     if (socket.readyState !== WebSocket.OPEN) return;
     running = wanted;
@@ -59,11 +62,12 @@ function takeSeat(socket, player, seat) {
     socket.send(JSON.stringify({ running, keys: down }));
   };
   const press = (event) => {
-    if (socket.readyState !== WebSocket.OPEN || event.ctrlKey || event.metaKey || event.altKey) return;
+    const over = performance.now() - endedAt > GRACE_MS && !held.has(event.code);
+    if (over || event.ctrlKey || event.metaKey || event.altKey) return;
     const steers = keys.some(({ codes }) => codes.includes(event.code));
     if (!steers && event.code !== "KeyP") return;
     event.preventDefault();
-    if (event.repeat) return;
+    if (event.repeat || socket.readyState !== WebSocket.OPEN) return;
     held.add(event.code);
     player.playing = true;
     run(steers || !running);

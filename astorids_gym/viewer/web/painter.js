@@ -38,10 +38,7 @@ export class Painter {
       this.paintBody(body);
     }
     this.paintBursts(frames, time);
-    for (const [x, y] of this.tiles) {
-      this.place(this.context, x, y);
-      for (const shape of drawings) drawShape(this.context, shape, this.pen(shape.side));
-    }
+    for (const shape of drawings) this.paintDrawing(shape);
     if (chosen) this.paintRing(chosen);
   }
 
@@ -168,8 +165,18 @@ export class Painter {
     }
   }
 
+  paintDrawing(shape) {
+    const pen = this.pen(shape.side);
+    const { x1, y1, x2, y2, x = x1, y = y1, r, text, size } = shape;
+    const reach = r ?? (text === undefined ? Math.hypot(x2 - x1, y2 - y1) : text.length * size * pen.pixel);
+    this.atEachCopy({ x, y }, reach + shape.width * pen.pixel, () => {
+      this.context.translate(-x, -y);
+      drawShape(this.context, shape, pen);
+    });
+  }
+
   paintRing(body) {
-    const r = 3.2 * body.sprite.radius * this.magnification(body);
+    const r = this.magnification(body) * body.sprite.radius + 24 * this.pen(null).pixel;
     const ring = { type: "circle", x: 0, y: 0, r, width: 1.5, opacity: 0.9, dashed: true };
     this.atEachCopy(body, r, () => drawShape(this.context, ring, this.pen(null)));
   }

@@ -33,7 +33,8 @@ export function verdict(match) {
     const { winner, remark, stopped } = match.outcome;
     byId("verdict").className = winner === null ? "" : `side-${winner}`;
     setText(byId("winner"), stopped ? "No result" : winner === null ? "Draw" : `${match.names[winner]} wins`);
-    setText(byId("remark"), remark || (winner === null ? "" : `playing ${match.scene.sides[winner].name}`));
+    const side = winner !== null && `as ${match.scene.sides[winner].name}`;
+    setText(byId("remark"), [side, remark].filter(Boolean).join(", "));
   };
 }
 

@@ -89,7 +89,8 @@ export class Player {
     // Near the newest step of a live match, run a little fast or slow to stay just behind it.
     const behind = lastStep - this.time;
     if (!outcome && speed === 1 && behind * scene.step_seconds < 1) speed += 0.25 * (behind - LIVE_LAG);
-    this.seek(this.time + (speed * seconds) / scene.step_seconds);
+    const end = outcome ? lastStep : lastStep - 0.001; // a step's commands and drawings arrive with the next
+    this.seek(Math.min(end, this.time + (speed * seconds) / scene.step_seconds));
     if (outcome && this.time === lastStep) this.playing = false;
   }
 

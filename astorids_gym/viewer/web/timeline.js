@@ -20,7 +20,7 @@ export function paintTimeline(canvas, match, steps) {
   context.font = `${width < 600 ? 8 : 10}px ${FONT}`;
   for (const { step, side, symbol } of match.moments) {
     context.fillStyle = match.scene.sides[side].color;
-    context.fillText(symbol, across(step), lane(side, 1));
+    context.fillText(symbol, Math.min(across(step), width - 7), lane(side, 1));
   }
   context.font = `bold 11px ${FONT}`;
   for (const side of [0, 1]) {
