@@ -20,6 +20,7 @@ COMMANDS = [
     "evaluate",
     "league",
     "serve",
+    "train",
     "watch",
     "play",
     "site",

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from astorids_gym.competition.match.result import Terms
 
 RUNS = Path("runs")
-SPEC_HELP = "bots, bots:STYLE, agent.py[:Class], module:Class, ws://HOST:PORT, docker:DIR or image:NAME."
+SPEC_HELP = (
+    "bots, bots:STYLE, model.npz, agent.py[:Class], module:Class, ws://HOST:PORT, docker:DIR or image:NAME."
+)
 
 Game = Annotated[str, Option(metavar="NAME", help="The game to play.")]
 Seed = Annotated[int, Option(help="Decides the settings and the map of each match.")]
@@ -40,13 +42,17 @@ Port = Annotated[
 def terms_from(game: str, realtime: bool, fixed: bool, overrides: Sequence[str] | None) -> "Terms":
     from astorids_gym.competition.match.result import Terms
 
+    return Terms.of(game, realtime, fixed, pairs_from("--set", overrides, "battle_seconds=5"))
+
+
+def pairs_from(flag: str, pairs: Sequence[str] | None, example: str) -> dict[str, str]:
     values = {}
-    for override in overrides or ():
-        key, equals, value = override.lower().partition("=")
+    for pair in pairs or ():
+        key, equals, value = pair.lower().partition("=")
         if not equals:
-            raise UsageError(f"--set takes KEY=VALUE, as in --set battle_seconds=5, not {override!r}.")
+            raise UsageError(f"{flag} takes KEY=VALUE, as in {flag} {example}, not {pair!r}.")
         values[key.strip().replace("-", "_")] = value.strip()
-    return Terms.of(game, realtime, fixed, values)
+    return values
 
 
 def checkpoint_for(command: str, entries: Sequence["Entry"], *arguments: object) -> Path:

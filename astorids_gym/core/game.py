@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
+    from astorids_gym.core.learning import Learning
     from astorids_gym.core.scene import Artist
 
 Array: TypeAlias = NDArray[Any]
@@ -99,6 +100,10 @@ class Game(Protocol):
 
     @property
     def artist(self) -> "Artist": ...
+
+    @property
+    def learning(self) -> "Learning":
+        """A game that lacks it can be played, but not learned."""
 
     def settings(self, seed: int, fixed: bool, overrides: Mapping[str, Any]) -> Settings:
         """A match's settings: drawn from the seed unless `fixed`, then overridden."""

@@ -12,13 +12,18 @@ from astorids_gym.core.values import convert
 
 def check_overrides(game: Game, overrides: Mapping[str, Any]) -> dict[str, Any]:
     """The overrides as their settings' own types, in name order. Values may be text, as typed."""
-    types = {field.name: field.type for field in msgspec.structs.fields(game.settings_type)}
+    return check_fields(game.settings_type, "setting", overrides)
+
+
+def check_fields(struct: type[msgspec.Struct], kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The same for any struct. `kind` is what a message calls one of its fields."""
+    types = {field.name: field.type for field in msgspec.structs.fields(struct)}
     checked = {}
-    for name, value in sorted(overrides.items()):
+    for name, value in sorted(values.items()):
         if name not in types:
-            raise unknown("setting", name, types)
+            raise unknown(kind, name, types)
         try:
             checked[name] = convert(value, types[name], strict=False)
         except msgspec.ValidationError as error:
-            raise UsageError(f"The setting {name} cannot be {value!r}: {error}.") from None
+            raise UsageError(f"The {kind} {name} cannot be {value!r}: {error}.") from None
     return checked

@@ -8,6 +8,7 @@ from astorids_gym.competition.agents.entry import Entry
 from astorids_gym.core.agent import Agent
 from astorids_gym.core.game import Memory, Policy
 from astorids_gym.core.registry import load_game
+from astorids_gym.envs.policies import load_policy
 
 
 class PolicyAgent(Agent):
@@ -53,3 +54,14 @@ class BotEntry(PolicyEntry):
 
     def find_version(self) -> str:
         return f"{self.spec}@{self.policy.version}"  # one name may be given to another bot later
+
+
+class ModelEntry(PolicyEntry):
+    def __init__(self, name: str, spec: str, game: str) -> None:
+        super().__init__(name, spec, game, load_policy(load_game(game), spec))
+
+    def factory(self) -> Callable[[], Agent]:
+        game = load_game(self.game)
+        view = game.view(game.start([game.settings(0, True, {})], [0]), 0)
+        self.policy.act(self.policy.start(view), view)  # compiles, before any agent is on a clock
+        return super().factory()

@@ -1,20 +1,23 @@
 """From what a user types, `[name=]spec`, to an entry."""
 
 import re
+from pathlib import Path
 
 from astorids_gym.competition.agents.entry import Entry
-from astorids_gym.competition.agents.policy import BotEntry
+from astorids_gym.competition.agents.policy import BotEntry, ModelEntry
 from astorids_gym.competition.agents.python import PlayerEntry, PythonEntry
 from astorids_gym.competition.agents.remote import RemoteEntry
 from astorids_gym.core.errors import UsageError, unknown
 from astorids_gym.core.registry import load_game
+from astorids_gym.envs.policies import names_a_model, trained_names
 
 MAX_NAME = 200
 NAMED = re.compile(r"(?P<name>[^=:/\\]*)=(?P<spec>.*)", re.DOTALL)
 ADDRESS = re.compile(r"wss?://.*|([\w.-]+|\[[\da-f:]+\]):\d+(/.*)?", re.IGNORECASE)
 FILE = re.compile(r"(?P<target>.+\.py)(:(?P<agent>\w+))?", re.IGNORECASE)
+MODEL = re.compile(r"(?!docker:|image:).+\.(npz|zip)", re.IGNORECASE)
 MODULE = re.compile(r"(?P<target>\w+(\.\w+)*):(?P<agent>\w+)")
-OTHER_FORMS = "agent.py[:Class], package.module:Class, ws://host:port, docker:DIR or image:NAME"
+OTHER_FORMS = "model.npz, agent.py[:Class], package.module:Class, ws://host:port, docker:DIR or image:NAME"
 
 
 def parse_entry(text: str, game: str) -> Entry:
@@ -26,7 +29,9 @@ def parse_entry(text: str, game: str) -> Entry:
 def make_entry(spec: str, game: str, name: str | None = None) -> Entry:
     """Raises `UsageError` for a spec that names nothing. No code of the agent runs."""
     spec = spec.strip()
-    name = spec if name is None else name.strip()
+    if name is None:
+        name = Path(spec).stem if MODEL.fullmatch(spec) and not ADDRESS.fullmatch(spec) else spec
+    name = name.strip()
     entry = _entry_of_kind(name, spec, game)
     if not (0 < len(name) <= MAX_NAME and name.isprintable()):
         raise UsageError(f"An entry's name is 1 to {MAX_NAME} printable characters, not {name[:MAX_NAME]!r}.")
@@ -46,10 +51,11 @@ def _entry_of_kind(name: str, spec: str, game: str) -> Entry:
         return (images.FolderEntry if kind == "docker" else images.ImageEntry)(name, spec, game)
     if ADDRESS.fullmatch(spec):
         return RemoteEntry(name, spec, game)
+    if names_a_model(load_game(game), spec):
+        return ModelEntry(name, spec, game)
     if python := FILE.fullmatch(spec) or (kind != "bot" and MODULE.fullmatch(spec)):
         return PythonEntry(name, spec, game, python["target"], python["agent"] or "")
     if spec.lower() in (players := load_game(game).players):
         return PlayerEntry(name, spec.lower(), game)
-    raise UsageError(
-        f"{unknown('agent', spec, [*bots.values(), *players])} A spec may also be {OTHER_FORMS}."
-    )
+    built_in = [*bots.values(), *trained_names(load_game(game)), *players]
+    raise UsageError(f"{unknown('agent', spec, built_in)} A spec may also be {OTHER_FORMS}.")

@@ -12,6 +12,7 @@ from astorids_gym.games.astorids.bodies import SIDES
 from astorids_gym.games.astorids.bots import BOTS
 from astorids_gym.games.astorids.config import DRAWN, Config
 from astorids_gym.games.astorids.events import Events
+from astorids_gym.games.astorids.learning import Learning
 from astorids_gym.games.astorids.messages import Messages
 from astorids_gym.games.astorids.records import CAUSES, View, boards
 from astorids_gym.games.astorids.simulation import Simulation
@@ -29,6 +30,7 @@ class Astorids:
     bots = BOTS
     messages = Messages()
     artist = Artist()
+    learning = Learning()
 
     @property
     def players(self) -> dict[str, str]:

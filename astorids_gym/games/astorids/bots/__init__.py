@@ -7,6 +7,7 @@ import numpy as np
 from astorids_gym.core.game import Array
 from astorids_gym.core.jit import compiled, kernel
 from astorids_gym.core.stream import absorb, chance, uniform
+from astorids_gym.games.astorids.bots.ace import GHOST, fly_ace
 from astorids_gym.games.astorids.bots.formations import FORMATIONS, Layout, formation_course, lay_out
 from astorids_gym.games.astorids.bots.piloting import dodge, find_quarry, has_shot, steer
 from astorids_gym.games.astorids.bots.solo import SOLO_STYLES, solo_course
@@ -20,9 +21,10 @@ from astorids_gym.games.astorids.records import (
     record_type,
 )
 
-PILOT = record_type([("stream", "Q"), ("life", "q"), ("preferred_range", "d")])
-SPECS = ("bots", *(f"bots:{name}" for name in (*SOLO_STYLES[1:], *FORMATIONS)), "idle", "random")
-FIRST_FORMATION, IDLE, RANDOM = len(SOLO_STYLES), SPECS.index("idle"), SPECS.index("random")
+PILOT = record_type([("stream", "Q"), ("life", "q"), ("preferred_range", "d"), *GHOST])
+SPECS = ("bots", *(f"bots:{name}" for name in (*SOLO_STYLES[1:], *FORMATIONS, "ace")), "idle", "random")
+FIRST_FORMATION = len(SOLO_STYLES)
+ACE, RANDOM = SPECS.index("bots:ace"), SPECS.index("random")
 VERSIONS: dict[str, int] = {}  # by spec, for the bots whose play has changed since version 1
 
 
@@ -32,7 +34,7 @@ class Bot:
     version: str
 
     def start(self, view: View) -> Array:
-        pilots = np.zeros((len(view.battles), _team_size(view.battles)), PILOT)
+        pilots = np.zeros((len(view.battles), team_size(view.battles)), PILOT)
         _seed(view.battles, view.side, pilots)
         return pilots
 
@@ -48,12 +50,15 @@ BOTS = {spec: Bot(style, str(VERSIONS.get(spec, 1))) for style, spec in enumerat
 @compiled
 def command_team(battle: Battle, team: int, style: int, pilots: Array, commands: Array) -> None:
     """Write a row of `commands` for each of the team's ships."""
-    if style < IDLE:
+    if style < ACE:
         fly_style(battle, team, style, pilots, commands)
         return
     for seat, pilot in enumerate(pilots):
+        ship = battle.ships[team * len(pilots) + seat]
         turn, thrust, fire = 0.0, False, False
-        if style == RANDOM:
+        if style == ACE and ship.alive:
+            turn, thrust, fire = fly_ace(battle, ship, pilot)
+        elif style == RANDOM:
             turn, thrust, fire = uniform(pilot, -1.0, 1.0), chance(pilot, 0.5), chance(pilot, 0.3)
         commands[seat, TURN], commands[seat, THRUST], commands[seat, FIRE] = turn, thrust, fire
 
@@ -79,7 +84,7 @@ def fly_style(battle: Battle, team: int, style: int, pilots: Array, commands: Ar
 
 
 @kernel
-def _team_size(battles: Array) -> int:
+def team_size(battles: Array) -> int:
     return open_battle(battles[0]).config.team_size
 
 

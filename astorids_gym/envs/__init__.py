@@ -1,0 +1,1 @@
+"""Environments for any game, each a thin adapter over `Arena`."""

@@ -1,0 +1,83 @@
+"""A Stable-Baselines3 `VecEnv`."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from astorids_gym.core.extras import needs_extra
+from astorids_gym.core.game import Array
+from astorids_gym.envs.arena import Arena
+from astorids_gym.envs.setup import Setup, reset_seeds
+
+with needs_extra("sb3"):
+    from stable_baselines3.common.vec_env import VecEnv
+
+
+class SB3VecEnv(VecEnv):  # type: ignore[misc]
+    """So many `matches`, which restart at once. The other options are those of `Setup`.
+
+    An environment is a whole side, as in `TeamEnv`. With `per_seat` it is one seat, so that one small
+    policy learns from them all, which is much quicker.
+    """
+
+    render_mode = None
+    arena: Arena | None = None
+
+    def __init__(self, matches: int = 64, *, per_seat: bool = False, **options: Any) -> None:
+        self.setup, self.matches = Setup(**options), matches
+        seats = len(self.setup.seat_names)
+        self._envs_per_match = seats if per_seat else 1
+        super().__init__(matches * self._envs_per_match, *self.setup.spaces(1 if per_seat else seats))
+
+    def reset(self) -> Array:
+        self.arena = self.setup.arena(reset_seeds(self._seeds[0], self.matches, self.arena))
+        self._reset_seeds()
+        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
+        self._began = time.monotonic()
+        return self.arena.observe().reshape(self.num_envs, -1)
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
+        if self.arena is None:
+            raise RuntimeError("Call reset() before step().")
+        outcome = self.arena.step(self._actions)
+        seen = self.arena.observe().reshape(self.num_envs, -1)
+        rewards = outcome.rewards.reshape(self.num_envs, -1).mean(axis=1)
+        dones = outcome.ended.repeat(self._envs_per_match)
+        self._returns += rewards
+        self._lengths += 1
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for env in np.flatnonzero(dones):
+            match, seconds = env // self._envs_per_match, time.monotonic() - self._began
+            infos[env] = {
+                "terminal_observation": seen[env].copy(),
+                "TimeLimit.truncated": bool(outcome.truncated[match]),
+                "episode": {"r": float(self._returns[env]), "l": int(self._lengths[env]), "t": seconds},
+                "score": float(outcome.scores[match]),
+            }
+        if dones.any():
+            self._returns[dones], self._lengths[dones] = 0, 0
+            self.arena.restart(outcome.ended)
+            seen = self.arena.observe().reshape(self.num_envs, -1)
+        return seen, rewards, dones, infos
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    # All the matches live in this one object, so it answers for each of them.
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        setattr(self, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> list[Any]:
+        result = getattr(self, method_name)(*args, **kwargs)
+        return [result for _ in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]

@@ -1,0 +1,88 @@
+"""The options that every environment takes, and the spaces that follow from them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike, fspath
+from typing import Any, TypeAlias
+
+import numpy as np
+from gymnasium import Space
+from gymnasium.spaces import Box, MultiDiscrete
+
+from astorids_gym.core.errors import unknown
+from astorids_gym.core.game import Array, Game, Policy
+from astorids_gym.core.learning import OBSERVATION_LIMIT, Rewards
+from astorids_gym.core.model import ObservingPolicy
+from astorids_gym.core.registry import DEFAULT_GAME, load_game
+from astorids_gym.envs.arena import SEED_LIMIT, Arena, Task, next_seed
+from astorids_gym.envs.policies import load_policy
+
+Opponent: TypeAlias = str | PathLike[str] | Policy | Callable[[Array], Array] | None
+
+# Stable-Baselines3 saves the observation space with a model, so this attribute tells how it was trained.
+STAMP = "astorids_gym_stamp"
+
+
+def stamp(game: Game) -> str:
+    return f"{game.name}, observation version {game.learning.observation_version}"
+
+
+class Setup:
+    """What a user asks of an environment.
+
+    opponent: a spec, a policy, or a function from its observations (n, seats, size) to actions
+        (n, seats, values) of the learner's kind. With None the learner plays both sides.
+    side: the learner's, by name. The game's first by default.
+    rewards: the game's struct of weights, or a mapping of those that differ from the defaults.
+    continuous: act with the game's own values instead of choosing from its menus.
+    repeat: the decision steps for which an action is held.
+    fixed: use the standard settings instead of drawing them for each match.
+    overrides: settings to change, as in {"battle_seconds": 5}.
+    """
+
+    def __init__(
+        self,
+        game: str = DEFAULT_GAME,
+        *,
+        opponent: Opponent = "bots",
+        side: str | None = None,
+        rewards: Rewards = None,
+        continuous: bool = False,
+        repeat: int = 1,
+        fixed: bool = False,
+        overrides: Mapping[str, Any] = {},
+    ) -> None:
+        rules = load_game(game)
+        self.task = Task.of(rules, rewards or {}, continuous, repeat, fixed, overrides)
+        if side is not None and side not in rules.sides:
+            raise unknown("side", str(side), rules.sides)
+        self.side = rules.sides.index(side) if side else 0
+        self.opponent: Policy | None
+        if isinstance(opponent, str | PathLike):
+            self.opponent = load_policy(rules, fspath(opponent))
+        elif callable(opponent):
+            self.opponent = ObservingPolicy(rules.learning, opponent, self.task.continuous)
+        else:
+            self.opponent = opponent
+        self.seats, self.values = self.task.action_shape
+        sides = [self.side] if self.opponent else [self.side, 1 - self.side]
+        self.seat_names = [f"{rules.sides[side]}_{seat}" for side in sides for seat in range(self.seats)]
+
+    def arena(self, seeds: Sequence[int]) -> Arena:
+        return Arena(self.task, self.opponent, self.side, seeds)
+
+    def spaces(self, seats: int) -> tuple[Space[Any], Space[Any]]:
+        """The observation and action spaces of so many seats, laid end to end."""
+        learning = self.task.game.learning
+        seen = Box(-OBSERVATION_LIMIT, OBSERVATION_LIMIT, (seats * learning.observation_size,), np.float32)
+        setattr(seen, STAMP, (stamp(self.task.game), self.task.repeat))
+        if self.task.continuous:
+            return seen, Box(-1, 1, (seats * self.values,), np.float32)
+        return seen, MultiDiscrete(list(learning.choices) * seats)
+
+
+def reset_seeds(seed: int | None, count: int, *earlier: Arena | None) -> list[int]:
+    """Match i of a batch takes `seed + i`. With no seed, each goes on as it would by itself."""
+    if seed is None and (played := [last for arena in earlier if arena for last in arena.seeds]):
+        return [next_seed(last) for last in played]
+    first = int(np.random.default_rng().integers(SEED_LIMIT - count)) if seed is None else int(seed)
+    return list(range(first, first + count))

@@ -1,0 +1,1 @@
+"""Trainers for any game, and what they share: the opponent pool and the run folder."""
