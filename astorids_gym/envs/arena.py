@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -13,6 +13,9 @@ from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Array, Game, Policy, Settings
 from astorids_gym.core.learning import Rewards
 from astorids_gym.core.settings import check_fields, check_overrides
+
+if TYPE_CHECKING:
+    from astorids_gym.viewer.screen import Screen
 
 SEED_LIMIT = 2**53
 
@@ -76,7 +79,14 @@ class Arena:
     With no opponent the learner has the seats of both sides, starting with those of `side`.
     """
 
-    def __init__(self, task: Task, opponent: Policy | None, side: int, seeds: Sequence[int]) -> None:
+    def __init__(
+        self,
+        task: Task,
+        opponent: Policy | None,
+        side: int,
+        seeds: Sequence[int],
+        screen: "Screen | None" = None,
+    ) -> None:
         self.task, self.opponent, self.side, self.seeds = task, opponent, side, list(seeds)
         game, settings = task.game, task.settings(seeds)
         self.state = game.start(settings, seeds)
@@ -86,6 +96,9 @@ class Arena:
         sides = [side] if opponent else [side, 1 - side]
         self._seats = {side: np.s_[:, at * seats : (at + 1) * seats] for at, side in enumerate(sides)}
         self._places = len(seeds), len(sides) * seats
+        self._screen = screen
+        if screen:
+            screen.begin(self.state, range(len(seeds)), settings)
 
     def observe(self) -> Array:
         """(n, seats, size)"""
@@ -102,6 +115,8 @@ class Arena:
         for _ in range(task.repeat):
             self._command(held)
             self.state, events = game.step(self.state, self._actions)
+            if self._screen:
+                self._screen.step(self.state, events)
             for side, seats in self._seats.items():
                 rewards[seats] += learning.reward(events, side, task.rewards)
         over = game.over(self.state)
@@ -129,7 +144,10 @@ class Arena:
         for place in places:
             self.seeds[place] = next_seed(self.seeds[place])
         seeds = [self.seeds[place] for place in places]
-        self.state = game.learning.restart(self.state, mask, self.task.settings(seeds), seeds)
+        settings = self.task.settings(seeds)
+        self.state = game.learning.restart(self.state, mask, settings, seeds)
+        if self._screen:
+            self._screen.begin(self.state, places.tolist(), settings)
         if self.opponent and self._memory is not None:
             self._memory[mask] = self.opponent.start(game.view(self.state, 1 - self.side))[mask]
 

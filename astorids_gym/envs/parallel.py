@@ -22,12 +22,12 @@ ByAgent = dict[str, Any]
 class SeatsEnv(ParallelEnv):  # type: ignore[misc]
     """An agent for each seat, such as `blue_0`. All of them stay until the match ends."""
 
-    render_mode = None
     arena: Arena | None = None
 
     def __init__(self, game: str = DEFAULT_GAME, **options: Any) -> None:
         self.setup = Setup(game, **options)
-        self.metadata = {"name": f"{self.setup.task.game.name}_v0", "render_modes": []}
+        self.metadata = {"name": f"{self.setup.task.game.name}_v0", **self.setup.metadata}
+        self.render_mode = self.setup.render_mode
         self.possible_agents = self.setup.seat_names
         self.agents: list[str] = []
         self._spaces = {agent: self.setup.spaces(1) for agent in self.possible_agents}
@@ -64,6 +64,12 @@ class SeatsEnv(ParallelEnv):  # type: ignore[misc]
                 info["score"] = score if seat < self.setup.seats else 1 - score
             self.agents = []
         return result
+
+    def render(self) -> Any:
+        return self.setup.render()
+
+    def close(self) -> None:
+        self.setup.close()
 
     def _by_agent(self, values: Any) -> ByAgent:
         return dict(zip(self.agents, values, strict=True))

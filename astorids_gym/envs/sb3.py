@@ -21,11 +21,11 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
     policy learns from them all, which is much quicker.
     """
 
-    render_mode = None
     arena: Arena | None = None
 
     def __init__(self, matches: int = 64, *, per_seat: bool = False, **options: Any) -> None:
         self.setup, self.matches = Setup(**options), matches
+        self.render_mode = self.setup.render_mode
         seats = len(self.setup.seat_names)
         self._envs_per_match = seats if per_seat else 1
         super().__init__(matches * self._envs_per_match, *self.setup.spaces(1 if per_seat else seats))
@@ -64,8 +64,12 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
             seen = self.arena.observe().reshape(self.num_envs, -1)
         return seen, rewards, dones, infos
 
+    def render(self, mode: str | None = None) -> Array | None:
+        """The first match."""
+        return self.setup.render()
+
     def close(self) -> None:
-        """There is nothing to release."""
+        self.setup.close()
 
     # All the matches live in this one object, so it answers for each of them.
 

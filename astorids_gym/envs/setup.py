@@ -2,19 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike, fspath
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from gymnasium import Space
 from gymnasium.spaces import Box, MultiDiscrete
 
 from astorids_gym.core.errors import unknown
+from astorids_gym.core.extras import needs_extra
 from astorids_gym.core.game import Array, Game, Policy
 from astorids_gym.core.learning import OBSERVATION_LIMIT, Rewards
 from astorids_gym.core.model import ObservingPolicy
 from astorids_gym.core.registry import DEFAULT_GAME, load_game
 from astorids_gym.envs.arena import SEED_LIMIT, Arena, Task, next_seed
 from astorids_gym.envs.policies import load_policy
+
+if TYPE_CHECKING:
+    from astorids_gym.viewer.screen import Screen
+
+RENDER_MODES = ["human", "rgb_array"]
 
 Opponent: TypeAlias = str | PathLike[str] | Policy | Callable[[Array], Array] | None
 
@@ -37,6 +43,7 @@ class Setup:
     repeat: the decision steps for which an action is held.
     fixed: use the standard settings instead of drawing them for each match.
     overrides: settings to change, as in {"battle_seconds": 5}.
+    render_mode: "rgb_array" for pictures from `render`, or "human" for a window at game speed.
     """
 
     def __init__(
@@ -50,6 +57,7 @@ class Setup:
         repeat: int = 1,
         fixed: bool = False,
         overrides: Mapping[str, Any] = {},
+        render_mode: str | None = None,
     ) -> None:
         rules = load_game(game)
         self.task = Task.of(rules, rewards or {}, continuous, repeat, fixed, overrides)
@@ -66,9 +74,23 @@ class Setup:
         self.seats, self.values = self.task.action_shape
         sides = [self.side] if self.opponent else [self.side, 1 - self.side]
         self.seat_names = [f"{rules.sides[side]}_{seat}" for side in sides for seat in range(self.seats)]
+        self.render_mode, self.screen = (
+            render_mode,
+            None if render_mode is None else _screen(rules, render_mode),
+        )
+        step_seconds = rules.artist.scene(self.task.settings([0])[0]).step_seconds
+        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 1 / (step_seconds * self.task.repeat)}
 
     def arena(self, seeds: Sequence[int]) -> Arena:
-        return Arena(self.task, self.opponent, self.side, seeds)
+        return Arena(self.task, self.opponent, self.side, seeds, self.screen)
+
+    def render(self, place: int = 0) -> Array | None:
+        """A picture of one match, in the "rgb_array" mode. A window keeps itself up to date."""
+        return self.screen.picture(place) if self.screen and not self.screen.windowed else None
+
+    def close(self) -> None:
+        if self.screen:
+            self.screen.close()
 
     def spaces(self, seats: int) -> tuple[Space[Any], Space[Any]]:
         """The observation and action spaces of so many seats, laid end to end."""
@@ -78,6 +100,14 @@ class Setup:
         if self.task.continuous:
             return seen, Box(-1, 1, (seats * self.values,), np.float32)
         return seen, MultiDiscrete(list(learning.choices) * seats)
+
+
+def _screen(game: Game, render_mode: str) -> "Screen":
+    if render_mode not in RENDER_MODES:
+        raise unknown("render mode", render_mode, RENDER_MODES)
+    with needs_extra("render"):
+        from astorids_gym.viewer.screen import Screen
+    return Screen(game, windowed=render_mode == "human")
 
 
 def reset_seeds(seed: int | None, count: int, *earlier: Arena | None) -> list[int]:

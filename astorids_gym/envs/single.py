@@ -6,7 +6,7 @@ import gymnasium
 
 from astorids_gym.core.game import Array
 from astorids_gym.envs.arena import Arena
-from astorids_gym.envs.setup import Setup, reset_seeds
+from astorids_gym.envs.setup import RENDER_MODES, Setup, reset_seeds
 
 
 class TeamEnv(gymnasium.Env[Array, Array]):
@@ -15,10 +15,12 @@ class TeamEnv(gymnasium.Env[Array, Array]):
     The options are those of `Setup`. `info` holds the `seed` after a reset and the `score` at the end.
     """
 
+    metadata = {"render_modes": RENDER_MODES}  # noqa: RUF012
     arena: Arena | None = None
 
     def __init__(self, **options: Any) -> None:
         self.setup = Setup(**options)
+        self.render_mode, self.metadata = self.setup.render_mode, self.setup.metadata
         self.observation_space, self.action_space = self.setup.spaces(len(self.setup.seat_names))
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Array, dict[str, Any]]:
@@ -34,3 +36,9 @@ class TeamEnv(gymnasium.Env[Array, Array]):
         info = {"score": outcome.scores.item()} if terminated or truncated else {}
         rewards = outcome.rewards[0].tolist()
         return self.arena.observe().reshape(-1), sum(rewards) / len(rewards), terminated, truncated, info
+
+    def render(self) -> Any:
+        return self.setup.render()
+
+    def close(self) -> None:
+        self.setup.close()

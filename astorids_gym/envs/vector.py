@@ -13,7 +13,7 @@ from gymnasium.vector.utils import batch_space
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Array
 from astorids_gym.envs.arena import Arena, Outcome
-from astorids_gym.envs.setup import Setup, reset_seeds
+from astorids_gym.envs.setup import RENDER_MODES, Setup, reset_seeds
 
 MATCHES_PER_THREAD = 128  # with fewer, handing the work over costs more than it saves
 
@@ -24,7 +24,7 @@ class TeamVectorEnv(VectorEnv[Array, Array, Array]):
     By default it uses as many `threads` as help, but only one with an opponent that is the caller's function.
     """
 
-    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": RENDER_MODES}  # noqa: RUF012
 
     def __init__(self, num_envs: int = 1, threads: int | None = None, **options: Any) -> None:
         if num_envs < 1:
@@ -33,7 +33,10 @@ class TeamVectorEnv(VectorEnv[Array, Array, Array]):
         spaces = self.setup.spaces(len(self.setup.seat_names))
         self.single_observation_space, self.single_action_space = spaces
         self.observation_space, self.action_space = (batch_space(space, num_envs) for space in spaces)
-        if threads is None and not callable(options.get("opponent")):
+        self.render_mode, self.metadata = self.setup.render_mode, self.metadata | self.setup.metadata
+        if self.render_mode:
+            threads = 1  # one screen follows one batch
+        elif threads is None and not callable(options.get("opponent")):
             threads = min(os.cpu_count() or 1, num_envs // MATCHES_PER_THREAD)
         shares = np.array_split(range(num_envs), max(1, min(threads or 1, num_envs)))
         self._shares = [slice(share[0], share[-1] + 1) for share in shares]
@@ -84,5 +87,11 @@ class TeamVectorEnv(VectorEnv[Array, Array, Array]):
             info,
         )
 
+    def render(self) -> Any:
+        return (
+            tuple(map(self.setup.render, range(self.num_envs))) if self.render_mode == "rgb_array" else None
+        )
+
     def close_extras(self, **_: Any) -> None:
+        self.setup.close()
         self._workers.shutdown()
