@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Option, Typer
 
+from astorids_gym.cli.evolve import es, report
 from astorids_gym.cli.options import RUNS, Fixed, Game, Overrides, pairs_from
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.extras import needs_extra
@@ -76,6 +77,10 @@ def ppo(
                 rates = "  ".join(f"{spec} {rate:4.0%}" for spec, rate in row["win_rates"].items())
                 progress.note(f"{row['samples'] / 1e6:6.1f}M samples {row['seconds']:5.0f} s   {rates}")
     print(f"The run is complete. Try its best model: astorids evaluate {out / 'best.npz'}")
+
+
+train.command()(es)
+train.command()(report)
 
 
 def count_from(text: str) -> int:

@@ -24,14 +24,22 @@ def scores(winner: Array, side: int) -> Array:
     return np.where(winner == DRAW, 0.5, winner == side)
 
 
+def winners(
+    game: Game, policies: Sequence[Policy], settings: Sequence[Settings], seeds: Sequence[int]
+) -> Array:
+    """The winner of each match, with one policy for each side."""
+    last = game.start(settings, seeds)
+    for state, _ in play_out(game, last, policies):
+        last = state
+    return game.status(last).winner
+
+
 def duel(
     game: Game, policy: Policy, rival: Policy, settings: Sequence[Settings], seeds: Sequence[int]
 ) -> Array:
     """The policy's score in each match. It takes the two sides in turn."""
     result = np.empty(len(seeds))
     for side in range(min(2, len(seeds))):
-        start = game.start(settings[side::2], seeds[side::2])
-        for state, _ in play_out(game, start, (rival, policy) if side else (policy, rival)):
-            last = state
-        result[side::2] = scores(game.status(last).winner, side)
+        policies = (rival, policy) if side else (policy, rival)
+        result[side::2] = scores(winners(game, policies, settings[side::2], seeds[side::2]), side)
     return result

@@ -49,8 +49,11 @@ class Network(msgspec.Struct, frozen=True):
         return weights
 
     def forward(self, xp: ModuleType, weights: Weights, inputs: Any) -> Any:
-        """`xp` is `numpy` or `jax.numpy`. `inputs` may have any leading axes."""
-        x = inputs.reshape(-1, self.inputs)
+        """`xp` is `numpy` or `jax.numpy`. `inputs` may have any leading axes.
+
+        The weights of several dense networks may be stacked. The inputs' first axis is then the stack's.
+        """
+        x = inputs.reshape(*weights[self._last].shape[:-2], -1, self.inputs)
         if self.entities:
             x = self._attend(xp, weights, x)
         for layer in range(len(self.hidden)):
@@ -85,4 +88,5 @@ class Network(msgspec.Struct, frozen=True):
 
 
 def _dense(weights: Weights, name: str, x: Any) -> Any:
-    return x @ weights[name] + weights[f"{name}_bias"]
+    bias = weights[f"{name}_bias"]
+    return x @ weights[name] + (bias[:, None] if weights[name].ndim == 3 else bias)

@@ -1,5 +1,6 @@
 """From a spec to a policy: a bot, a trained baseline, an `.npz` model or a Stable-Baselines3 `.zip`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from astorids_gym.core.errors import UsageError, unknown
@@ -13,21 +14,25 @@ def trained_names(game: Game) -> list[str]:
     return sorted(path.stem for path in models)
 
 
+def _among(spec: str, names: Iterable[str]) -> str | None:
+    return next((name for name in names if name.lower() == spec.lower()), None)
+
+
 def names_a_model(game: Game, spec: str) -> bool:
-    return spec.lower().endswith((".npz", ".zip")) or spec.lower() in trained_names(game)
+    return spec.lower().endswith((".npz", ".zip")) or bool(_among(spec, trained_names(game)))
 
 
 def load_model(game: Game, spec: str) -> Model:
-    built_in = spec.lower() in trained_names(game)
-    return Model.load(game.learning.trained / f"{spec.lower()}.npz" if built_in else Path(spec), game)
+    built_in = _among(spec, trained_names(game))
+    return Model.load(game.learning.trained / f"{built_in}.npz" if built_in else Path(spec), game)
 
 
 def load_policy(game: Game, spec: str) -> Policy:
     """A `.zip` holds pickles, so loading one runs its author's code."""
     folded = spec.lower()
-    if folded in game.bots:
-        return game.bots[folded]
-    if folded in trained_names(game) or folded.endswith(".npz"):
+    if bot := _among(spec, game.bots):
+        return game.bots[bot]
+    if _among(spec, trained_names(game)) or folded.endswith(".npz"):
         return load_model(game, spec).policy(game)
     if folded.endswith(".zip"):
         with needs_extra("sb3"):

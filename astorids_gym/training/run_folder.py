@@ -60,6 +60,10 @@ class RunFolder:
     def snapshot(self, name: str) -> Path:
         return self.path / "snapshots" / f"{name}.npz"
 
+    def level(self, name: str) -> Path:
+        """The best model of one stage, in a run that has several."""
+        return self.path / f"{name}.npz"
+
     def write(self, path: Path, content: bytes | Model) -> None:
         draft = path.with_name(f"{path.name}.part")
         draft.write_bytes(content if isinstance(content, bytes) else content.to_bytes())

@@ -16,15 +16,14 @@ _templates = jinja2.Environment(loader=jinja2.FileSystemLoader(WEB), autoescape=
 
 def viewer_page(title: str, replay: bytes = b"", live: str = "", home: str = "") -> str:
     """The viewer, playing a `replay` file's bytes or the `live` WebSocket address, with a link to `home`."""
-    script = bundle(WEB / "viewer.js")
-    return _templates.get_template("viewer.html").render(
-        title=title,
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        replay=base64.b64encode(replay).decode(),
-        live=live,
-        home=home,
-    )
+    encoded = base64.b64encode(replay).decode()
+    return render("viewer.html", bundle(WEB / "viewer.js"), title=title, replay=encoded, live=live, home=home)
+
+
+def render(template: str, script: str, **values: object) -> str:
+    """A page whose policy names its one script by hash."""
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return _templates.get_template(template).render(script=script, script_hash=script_hash, **values)
 
 
 def embedded_replay(page: bytes) -> bytes | None:

@@ -58,7 +58,7 @@ def builds(configs: Sequence[Config]) -> dict[str, Array]:
 def step(bouts: Bouts, actions: Array) -> Events:
     """Play one control step in place. `actions` has shape (n, 2, 1, 2)."""
     count = len(bouts.referees)
-    events = Events(np.zeros(count), np.zeros(count))
+    events = Events(np.zeros(count), np.zeros((count, 2)), np.zeros(count))
     _step(*bouts, actions.reshape(count, 2, 2), *events)
     return events
 
@@ -78,6 +78,7 @@ def _begin(referees: Array, robots: Array, history: Array, sensed: Array, scatte
             rules.scatter(referee, robots[index])
         rules.judge(referee, robots[index, 0], robots[index, 1])
         for side in range(2):
+            rules.stray(robots[index, side])
             sense(robots[index, side], robots[index, 1 - side], 0, history[index, side], sensed[index, side])
 
 
@@ -89,6 +90,7 @@ def _step(
     sensed: Array,
     actions: Array,
     gains: Array,
+    strayed: Array,
     impacts: Array,
 ) -> None:
     for index in range(len(referees)):
@@ -96,6 +98,7 @@ def _step(
         if referee.over:
             continue
         impacts[index] = rules.play_step(referee, blue, orange, actions[index])
+        strayed[index, 0], strayed[index, 1] = rules.stray(blue), rules.stray(orange)
         sense(blue, orange, referee.step, history[index, 0], sensed[index, 0])
         sense(orange, blue, referee.step, history[index, 1], sensed[index, 1])
         ground = (orange.distance - blue.distance) / RING_RADIUS

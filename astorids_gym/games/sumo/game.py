@@ -9,6 +9,7 @@ from astorids_gym.games.sumo.artist import Artist
 from astorids_gym.games.sumo.bots import BOTS
 from astorids_gym.games.sumo.config import DRAWN, Config
 from astorids_gym.games.sumo.constants import OBSERVATION_SIZE, SIDES
+from astorids_gym.games.sumo.curriculum import CURRICULUM
 from astorids_gym.games.sumo.learning import Learning
 from astorids_gym.games.sumo.messages import Messages
 from astorids_gym.games.sumo.records import Bouts, Events, View
@@ -27,6 +28,7 @@ class Sumo:
     messages = Messages()
     artist = Artist()
     learning = Learning()
+    curriculum = CURRICULUM
 
     @property
     def players(self) -> dict[str, str]:

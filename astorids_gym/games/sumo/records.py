@@ -13,6 +13,7 @@ ROBOT = record_type(
         *((name, "d") for name in ("cos", "sin")),  # of the heading
         *((name, "d") for name in ("thrust", "turn")),  # what the motors give, which lags the command
         ("distance", "d"),  # from the centre, at the end of the last step
+        ("farthest", "d"),  # the most that its distance has been
         ("mass", "d"),
         ("response", "d"),  # the share of the way to its command that a motor moves in a substep
         ("turn_rate", "d"),  # at full turn, on this floor
@@ -43,4 +44,5 @@ class Events(NamedTuple):
     """Blue's ground is how much nearer the centre it is than orange, in ring radii. It counts from 0."""
 
     ground_gained: Array  # (n,) by blue in this step
+    strayed: Array  # (n, 2) how far each robot went beyond its farthest from the centre, in ring radii
     impact: Array  # (n,) the hardest push between the robots in this step, in newtons

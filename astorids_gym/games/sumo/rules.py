@@ -102,6 +102,13 @@ def judge(referee: Record, blue: Record, orange: Record) -> None:
 
 
 @compiled
+def stray(robot: Record) -> float:
+    """Note a new farthest distance from the centre, and give its growth in ring radii."""
+    before, robot.farthest = robot.farthest, max(robot.farthest, robot.distance)
+    return (robot.farthest - before) / RING_RADIUS
+
+
+@compiled
 def in_body_frame(robot: Record, x: float, y: float) -> tuple[float, float]:
     """A vector's parts along the robot's forward and left axes."""
     return x * robot.cos + y * robot.sin, y * robot.cos - x * robot.sin

@@ -1,0 +1,1 @@
+"""Evolution strategies with self-play, for any game. It needs only NumPy."""
