@@ -1,26 +1,31 @@
-"""The figures in docs/workshop.md.
+"""The figures in docs/workshop.md. Run it from the top of the repository.
 
 python benchmarks/workshop.py verdicts     what `compare` concludes at known win rates, by simulation
-python benchmarks/workshop.py strength     the planner against the starter, and the kits against `random`
+python benchmarks/workshop.py kits         the Rust and JavaScript kits against `random`
+python benchmarks/workshop.py planner      the planner against the starter
+python benchmarks/workshop.py journey      how long `check` and `compare` take on a new entry; needs Docker
 """
 
+import json
 import os
 import random
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from astorids_gym.competition import run_match
+from harness import ASTORIDS, command_seconds
+
 from astorids_gym.competition.league.ledger import Tally
 from astorids_gym.competition.workshop.sequential import SequentialTest
 
-ENTRY = Path(__file__).parent.parent / "entry"
+ENTRY = Path("entry")
 RUNS, MATCHES = 10_000, 100
 SERVERS = {
-    "`entry/javascript`": ["node", ENTRY / "javascript" / "agent.js"],
-    "`entry/rust`": ["cargo", "run", "--quiet", "--manifest-path", ENTRY / "rust" / "Cargo.toml"],
+    "javascript": ["node", ENTRY / "javascript" / "agent.js"],
+    "rust": ["cargo", "run", "--quiet", "--manifest-path", ENTRY / "rust" / "Cargo.toml"],
 }
 
 
@@ -51,28 +56,39 @@ def verdicts():
         print(f"| {100 * margin:.0f} | {case} | {shares} | {matches:.0f} | {held:.0%} |", flush=True)
 
 
-def series(label, agent, rival):
-    tally = Tally()
-    for match in range(MATCHES):
-        side, other = ("red", "blue") if match % 2 else ("blue", "red")
-        tally.add(run_match(**{side: agent, other: rival}, seed=1000 + match // 2), side, other)
-    cells = tally.cells()
-    print(f"| {label} | {cells['W-D-L']} | {cells['Decision ms']} |", flush=True)
+def evaluate(agent, rival):
+    words = ["evaluate", agent, "--opponents", rival, "--games", str(MATCHES), "--turn-based"]
+    subprocess.run([*ASTORIDS, *words], check=True)
 
 
-def strength():
-    print("| Match-up | W-D-L | Mean decision, ms |\n|:--|--:|--:|")
-    for name, command in SERVERS.items():
-        environment = {"NODE_PATH": "/usr/share/nodejs"} | os.environ
+def kits():
+    environment = {"NODE_PATH": "/usr/share/nodejs"} | os.environ  # where Debian's node-ws is
+    for language, command in SERVERS.items():
+        print(f"\nentry/{language}", flush=True)
         with subprocess.Popen([*command, "127.0.0.1:0"], stdout=subprocess.PIPE, env=environment) as server:
             try:
-                series(f"{name} against `random`", server.stdout.readline().split()[-1].decode(), "random")
+                evaluate(server.stdout.readline().split()[-1].decode(), "random")
             finally:
                 server.kill()
-    series("`planner` against `entry/my_agent.py`", "planner", str(ENTRY / "my_agent.py"))
-    series("`planner` against `bots`", "planner", "bots")
+
+
+def planner():
+    evaluate("planner", "entry/my_agent.py")
+
+
+def journey():
+    """From a new Python entry to a check in the sandbox, and to a verdict on a small change."""
+    with tempfile.TemporaryDirectory() as folder:
+        command_seconds("new", folder)
+        print(f"Build and check: {command_seconds('check', 'docker:.', cwd=folder):.0f} s")
+        print(f"Check, once built: {command_seconds('check', 'docker:.', cwd=folder):.0f} s")
+        starter = Path(folder, "my_agent.py").read_text()
+        Path(folder, "changed.py").write_text(starter.replace("0.6 * gun_range", "0.8 * gun_range"))
+        seconds = command_seconds("compare", "changed.py", "my_agent.py", "--json", "out.json", cwd=folder)
+        print(f"Compare: {seconds:.0f} s for", json.loads(Path(folder, "out.json").read_text()))
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["verdicts", "strength"]:
-        {"verdicts": verdicts, "strength": strength}[part]()
+    parts = {part.__name__: part for part in (verdicts, kits, planner, journey)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -1,5 +1,6 @@
 """A progress bar on a terminal, and a line now and then in a log."""
 
+import sys
 import time
 from typing import Self
 
@@ -22,6 +23,7 @@ class ProgressBar(Progress):
             bars.TimeRemainingColumn(),
             console=self._console,
             transient=True,
+            redirect_stdout=sys.stdout.isatty(),  # or output meant for a pipe would go to the terminal
             refresh_per_second=4,
             disable=not self._console.is_terminal,
         )

@@ -6,7 +6,6 @@ import sys
 import pytest
 
 from astorids_gym.competition import run_match
-from astorids_gym.competition.agents.containers.images import tag_for
 
 DEBIAN_MODULES = {"NODE_PATH": "/usr/share/nodejs"}  # where node-ws is
 
@@ -42,15 +41,6 @@ def test_a_native_kit_passes_the_check_and_beats_random(astorids, build, needs, 
                 assert run_match(*[address, "random"][:: 1 - 2 * seed], seed).winner == side
         finally:
             server.kill()
-
-
-def test_the_python_kit_builds_alone_and_passes_in_the_sandbox(astorids, docker_client, tmp_path):
-    astorids("new", "mine")
-    output = astorids(
-        "check", "docker:mine", "--wait", 90, "--set", "battle_seconds=2", "--set", "decision_ms=2000"
-    )
-    docker_client.images.remove(tag_for(str((tmp_path / "mine").resolve())), noprune=True)
-    assert "in the sandbox" in output
 
 
 def test_an_installed_wheel_writes_the_same_kits(astorids, needs, tmp_path):

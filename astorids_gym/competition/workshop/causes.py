@@ -11,6 +11,7 @@ LFS_FIX = (
     "The league does not fetch Git LFS files, so a small pointer arrives in place of each. "
     "Commit the file itself, or download it in a RUN step of the Dockerfile."
 )
+MODULE_FIX = "Put that module in the image: add it to the entry's dependencies, or COPY its file."
 # The first pattern that is found in a failure or in the container's output names the fix.
 FIXES = {
     r"ran out of memory|MemoryError|heap out of memory": (
@@ -27,9 +28,7 @@ FIXES = {
         "An entry has no network. Download in a RUN step of the Dockerfile, not at start-up."
     ),
     r"it listens on port": "Serve on port 8080.",
-    r"ModuleNotFoundError|Cannot find module": (
-        "Install it in the image: add it to the entry's dependencies, or COPY the file in the Dockerfile."
-    ),
+    r"ModuleNotFoundError|Cannot find module": MODULE_FIX,
 }
 
 

@@ -10,13 +10,13 @@ from astorids_gym.competition.agents.process import ProcessHost
 from astorids_gym.competition.match.result import Terms
 from astorids_gym.competition.match.venue import EXIT_SECONDS
 from astorids_gym.competition.text import one_line, tail
-from astorids_gym.competition.workshop.causes import LFS_FIX, lfs_files, sandbox_fix
+from astorids_gym.competition.workshop.causes import LFS_FIX, MODULE_FIX, lfs_files, sandbox_fix
 from astorids_gym.competition.workshop.trials import Trials, Untried
 from astorids_gym.competition.workshop.visit import FailedCall, Fault, LostCall
 
 LOG_SECONDS = 0.1  # output trails a reply by a moment
-BUILD_FIX = "Mend the step at which the build stopped. Only the files in the entry's folder can be copied."
-CRASH_FIX = "Keep it running: remove the cause of its exit, which its output may show."
+BUILD_FIX = "Mend the step at which the build stopped."
+CRASH_FIX = "Remove the cause, which its output usually shows."
 SILENCE_FIX = (
     "Start a WebSocket server there that accepts the path /ws. "
     f"If it is only slow to start, use --wait {START_SECONDS:.0f}, which is what a league allows a container."
@@ -45,7 +45,8 @@ class Checkup:
         try:
             entry.build()
         except EntryFailure as failure:
-            yield Finding("Build", "fail", failure.reason, BUILD_FIX, failure.log)
+            fix = MODULE_FIX if "ModuleNotFoundError" in failure.log else BUILD_FIX
+            yield Finding("Build", "fail", failure.reason, fix, failure.log)
             return
         if isinstance(entry, FolderEntry):
             yield Finding("Build", "pass", "the image is built")
