@@ -17,7 +17,7 @@ from astorids_gym.cli.options import (
     terms_from,
 )
 from astorids_gym.cli.output import show_problem, show_table
-from astorids_gym.cli.viewing import live_view, viewers
+from astorids_gym.cli.viewing import live_view, prepare_replay, viewers
 from astorids_gym.core.registry import DEFAULT_GAME
 
 if TYPE_CHECKING:
@@ -53,8 +53,9 @@ def match(
     settings = terms.settings(seed)
     entries = [parse_entry(spec, game) for spec in (blue, red)]
     observers: list[Observer] = [Strict(RUNS / "strict")] if strict else []
-    for path in filter(None, (json_file, replay)):
-        make_room_for(path)
+    if json_file:
+        make_room_for(json_file)
+    prepare_replay(replay)
     with ProgressBar() as progress:
         for entry in entries:
             progress.working(f"Building {entry.name}")

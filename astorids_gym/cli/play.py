@@ -4,7 +4,7 @@ from typer import Argument, Option
 
 from astorids_gym.cli.match import show_result
 from astorids_gym.cli.options import SPEC_HELP, Fixed, Game, Overrides, Port, ReplayFile, Seed, terms_from
-from astorids_gym.cli.viewing import live_view, viewers
+from astorids_gym.cli.viewing import live_view, prepare_replay, viewers
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.registry import DEFAULT_GAME
 
@@ -25,7 +25,6 @@ def play(
     from astorids_gym.cli.progress import ProgressBar
     from astorids_gym.competition.agents.policy import PolicyEntry
     from astorids_gym.competition.agents.specs import parse_entry
-    from astorids_gym.competition.files import make_room_for
     from astorids_gym.competition.match.human import SEAT, Human
     from astorids_gym.competition.match.venue import Venue
     from astorids_gym.core.registry import load_game
@@ -35,8 +34,7 @@ def play(
     rival, crew = (parse_entry(spec or rules.baselines[0], game) for spec in (opponent, wingmen))
     if not isinstance(crew, PolicyEntry):
         raise UsageError(f"--wingmen takes a built-in agent or a model, not {crew.spec!r}.")
-    if replay:
-        make_room_for(replay)
+    prepare_replay(replay)
     with ProgressBar() as progress:
         progress.working(f"Building {rival.name}")
         rival.build()

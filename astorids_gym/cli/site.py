@@ -41,4 +41,6 @@ def site(
     contest = League(terms, gather_entries(specs, entries_file, game), results, rounds)
     with ProgressBar() as progress:
         build_site(contest, title, out, replays, progress)
+    if not contest.ledger.matches and results.stat().st_size:
+        print(f"No result in {results} is between these entries' current versions, in {terms.describe()}.")
     print(f"Built the site of {contest.ledger.matches:,} matches. Open {out / 'index.html'}.")

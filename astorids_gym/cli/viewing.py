@@ -7,9 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from astorids_gym.core.errors import UsageError
+
 if TYPE_CHECKING:
     from astorids_gym.competition.match.runner import Observer
     from astorids_gym.viewer.live import LiveServer
+
+VIDEOS = (".gif", ".mp4")
 
 
 @contextmanager
@@ -21,6 +25,15 @@ def live_view(port: int, seat: int | None = None) -> Iterator["LiveServer"]:
         # With some browsers, opening a page does not return until it is closed.
         threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
         yield server
+
+
+def prepare_replay(path: Path | None) -> None:
+    from astorids_gym.competition.files import make_room_for
+
+    if path and path.suffix.lower() in VIDEOS:
+        raise UsageError(f"--replay saves a replay, not a video. Then run: astorids watch FILE --save {path}")
+    if path:
+        make_room_for(path)
 
 
 def viewers(replay: Path | None, server: "LiveServer | None") -> list["Observer"]:

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from astorids_gym.cli.options import RUNS
+from astorids_gym.cli.viewing import VIDEOS
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.extras import needs_extra
 
 if TYPE_CHECKING:
     from astorids_gym.viewer.replay import Replay
-
-VIDEOS = (".gif", ".mp4")
 
 
 def watch(

@@ -96,6 +96,9 @@ def test_watch_refuses_bad_input(astorids, replay, tmp_path):
     assert "cut short" in astorids.refuses("watch", "short.replay")
     assert "Cannot read nothing.replay" in astorids.refuses("watch", "nothing.replay")
     assert ".gif, .mp4 or .html" in astorids.refuses("watch", "m.replay", "--save", "m.avi")
+    assert "astorids watch FILE --save m.gif" in astorids.refuses(
+        "match", "idle", "idle", "--replay", "m.gif"
+    )
 
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):

@@ -12,7 +12,13 @@ HOSTILE = "<b>x<img src onerror>"
 def test_the_site_shows_the_league_and_all_its_links_lead_somewhere(
     page, astorids, agent_file, replay, tmp_path
 ):
-    failing = agent_file('raise ValueError("</td><script>alert(1)</script>")')
+    failing = agent_file(
+        """
+        if state["tick"] == 0:
+            raise ValueError("</td><script>alert(1)</script>")
+        return {"ships": []}
+        """
+    )
     entries = {"bots": "bots", "Bots": "idle", HOSTILE: failing}
     (tmp_path / "entries.json").write_text(json.dumps(entries))
     league = (
@@ -24,8 +30,8 @@ def test_the_site_shows_the_league_and_all_its_links_lead_somewhere(
         "--replays",
         "seen",
     )
-    astorids("league", *league, "--games-per-pair", 2)
-    astorids("league", *league, "--games-per-pair", 2, "--rerun", "Bots")
+    astorids("league", *league, "--games-per-pair", 2, "--workers", 1)
+    astorids("league", *league, "--games-per-pair", 2, "--workers", 1, "--rerun", "Bots")
     (tmp_path / "seen" / "forged.replay").write_text("<script>alert(1)</script>")
     (tmp_path / "seen" / "theirs.html").write_text("<script>alert(1)</script>")
     save_replay(replay, tmp_path / "seen" / "deeper" / "A #1 match.replay")
