@@ -25,6 +25,8 @@ COMMANDS = [
     "play",
     "site",
     "schema",
+    "submission",
+    "contest",
 ]
 
 app = typer.Typer(

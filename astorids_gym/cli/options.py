@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 RUNS = Path("runs")
 SPEC_HELP = (
-    "bots, bots:STYLE, model.npz, agent.py[:Class], module:Class, ws://HOST:PORT, docker:DIR or image:NAME."
+    "bots, bots:STYLE, model.npz, agent.py[:Class], module:Class, ws://HOST:PORT, docker:DIR, "
+    "image:NAME or git:URL@SHA."
 )
 
 Game = Annotated[str, Option(metavar="NAME", help="The game to play.")]
@@ -42,7 +43,11 @@ Port = Annotated[
 def terms_from(game: str, realtime: bool, fixed: bool, overrides: Sequence[str] | None) -> "Terms":
     from astorids_gym.competition.match.result import Terms
 
-    return Terms.of(game, realtime, fixed, pairs_from("--set", overrides, "battle_seconds=5"))
+    return Terms.of(game, realtime, fixed, parse_overrides(overrides))
+
+
+def parse_overrides(overrides: Sequence[str] | None) -> dict[str, str]:
+    return pairs_from("--set", overrides, "battle_seconds=5")
 
 
 def pairs_from(flag: str, pairs: Sequence[str] | None, example: str) -> dict[str, str]:

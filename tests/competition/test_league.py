@@ -48,7 +48,7 @@ def test_only_missing_matches_are_played(astorids, results, board):
     assert "| 1 | bots | " in page and "Head to head" in page
 
     output = astorids("league", "random", "bots", *QUICK, "--seed", 9)
-    assert "Reusing 4 matches" in output and "Played 0" in output
+    assert "Reusing 4 stored matches" in output and "Played 0" in output
     assert board() == page
 
     astorids("league", "bots", "idle", "random", *QUICK)

@@ -17,7 +17,7 @@ ADDRESS = re.compile(r"wss?://.*|([\w.-]+|\[[\da-f:]+\]):\d+(/.*)?", re.IGNORECA
 FILE = re.compile(r"(?P<target>.+\.py)(:(?P<agent>\w+))?", re.IGNORECASE)
 MODEL = re.compile(r"(?!docker:|image:).+\.(npz|zip)", re.IGNORECASE)
 MODULE = re.compile(r"(?P<target>\w+(\.\w+)*):(?P<agent>\w+)")
-OTHER_FORMS = "model.npz, agent.py[:Class], package.module:Class, ws://host:port, docker:DIR or image:NAME"
+OTHER_FORMS = "model.npz, agent.py[:Class], module:Class, ws://host:port, docker:DIR, image:NAME or git:URL@SHA"
 
 
 def parse_entry(text: str, game: str) -> Entry:
@@ -49,6 +49,10 @@ def _entry_of_kind(name: str, spec: str, game: str) -> Entry:
         from astorids_gym.competition.agents.containers import images  # the Docker SDK is slow to import
 
         return (images.FolderEntry if kind == "docker" else images.ImageEntry)(name, spec, game)
+    if colon and kind == "git":
+        from astorids_gym.competition.agents.containers.checkout import GitEntry
+
+        return GitEntry(name, spec, game)
     if ADDRESS.fullmatch(spec):
         return RemoteEntry(name, spec, game)
     if names_a_model(load_game(game), spec):

@@ -1,6 +1,5 @@
 """One entry's results against a few opponents, explained."""
 
-import json
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +8,6 @@ from astorids_gym.competition.league.league import League
 from astorids_gym.competition.league.ledger import Tally
 from astorids_gym.competition.match.result import Result
 from astorids_gym.competition.text import Table, code, fenced, one_line, tail
-from astorids_gym.core.registry import DEFAULT_GAME
 
 
 class Evaluation:
@@ -92,16 +90,13 @@ class Evaluation:
             "--seed",
             str(loss.seed),
         ]
-        words += ["--game", loss.game] * (loss.game != DEFAULT_GAME) + ["--fixed"] * loss.fixed
-        words += ["--realtime"] * bool(_late_steps(loss))
-        for name, value in loss.overrides.items():
-            words += ["--set", f"{name}={value if isinstance(value, str) else json.dumps(value)}"]
+        words += loss.terms.flags() + ["--realtime"] * bool(_late_steps(loss))
         return shlex.join(words)
 
-    def markdown(self) -> str:
+    def markdown(self, with_trouble: bool = True) -> str:
         parts = [table.markdown() for table in self.tables()]
         parts.insert(1, f"Ranges are 95% intervals. The slowest decision took {self.slowest_ms():.1f} ms.")
-        if stats := self.overall.troubled:
+        if with_trouble and (stats := self.overall.troubled):
             parts.append(f"Forfeits: {self.overall.forfeits}. The worst trouble: {code(stats.trouble)}")
             parts += [fenced(tail(stats.log))] if stats.log else []
         if command := self.loss_command():

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import combinations
+from operator import methodcaller
 from pathlib import Path
 from typing import Self
 
 from astorids_gym.competition.agents.entry import Entry, EntryFailure
-from astorids_gym.competition.agents.policy import PolicyEntry
 from astorids_gym.competition.league.ledger import Ledger
 from astorids_gym.competition.league.results import Discard, ResultsFile
 from astorids_gym.competition.league.roster import by_name
@@ -50,6 +50,7 @@ class League:
         self.challenger = challenger
         self.pairs = [pair for pair in combinations(sorted(self.entries), 2) if challenger in (None, *pair)]
         self.file = ResultsFile(results)
+        self.prepared: set[str] = set()
         self.set_aside: dict[str, EntryFailure] = {}
         versions = {name: entry.version for name, entry in self.entries.items()}
         self.ledger = Ledger(terms, load_game(terms.game).sides, versions)
@@ -97,17 +98,19 @@ class League:
         seconds: float = float("inf"),
         observers: Sequence[Observer] = (),
         enough: Callable[[Result], bool] = lambda _: False,
+        among: Sequence[str] | None = None,
     ) -> int:
         """Play what is missing, starting nothing new after `seconds`. Gives the number of matches played.
 
-        `enough` sees each result, and ends the run by saying so.
+        `enough` sees each result, and ends the run by saying so. `among` limits it to some entries.
         """
         deadline = time.monotonic() + seconds
         for name in rerun:
             if name not in self.entries:
                 raise unknown("entry to rerun", name, self.entries)
         needed = {name for bout in self.missing() for name in bout.names}
-        ready = self._prepare(list(self.entries) if rerun else sorted(needed), deadline, progress)
+        names = among if among is not None else sorted(self.entries if rerun else needed)
+        ready = {name: self.entries[name] for name in self.prepare(names, progress, deadline)}
         for name in sorted(ready.keys() & set(rerun)):
             self.record(Discard(discard=name))
 
@@ -127,30 +130,37 @@ class League:
                     progress.counted(played, total)
         return played
 
-    def _prepare(self, names: Sequence[str], deadline: float, progress: Progress) -> dict[str, Entry]:
-        """Compile, check and build everything first: a busy machine would make timed agents late."""
-        entries = [self.entries[name] for name in names]
-        if entries:
+    def prepare(self, names: Sequence[str], progress: Progress, deadline: float = float("inf")) -> list[str]:
+        """Compile, check and build, before any match: a busy machine would make timed agents late.
+
+        Gives the entries that are ready. No check or build begins after the deadline.
+        """
+        if names and not self.prepared:
             progress.working("Compiling the game")
             game = load_game(self.terms.game)
-            game.start([self.terms.settings(0)], [0])
+            game.start([self.terms.settings(0)], [0])  # refuses settings that cannot be played
             game.compile()
-        for step, verb in (("check", "Checking"), ("build", "Building")):
-            for entry in list(entries):
-                if time.monotonic() > deadline and not isinstance(entry, PolicyEntry):
-                    entries.remove(entry)
-                    continue
-                progress.working(f"{verb} {entry.name}")
-                try:
-                    getattr(entry, step)()
-                except EntryFailure as failure:
-                    entries.remove(entry)
-                    self._set_aside(failure, progress)
-        return {entry.name: entry for entry in entries}
+        fresh = [self.entries[name] for name in names if name not in self.prepared]
+        for verb, step in (("Checking", methodcaller("check")), ("Building", methodcaller("build"))):
+            fresh = [
+                entry
+                for entry in fresh
+                if time.monotonic() < deadline and self._survives(entry, verb, step, progress)
+            ]
+        self.prepared.update(entry.name for entry in fresh)
+        return [name for name in names if name in self.prepared and name not in self.set_aside]
+
+    def _survives(self, entry: Entry, verb: str, step: Callable[[Entry], None], progress: Progress) -> bool:
+        progress.working(f"{verb} {entry.name}")
+        try:
+            step(entry)
+        except EntryFailure as failure:
+            self._set_aside(failure, progress)
+        return entry.name not in self.set_aside
 
     def _announce(self, total: int, progress: Progress) -> None:
         if reused := self.ledger.matches:
-            progress.note(f"Reusing {reused:,} matches from {self.file.path}; {total:,} to play.")
+            progress.note(f"Reusing {reused:,} stored matches; {total:,} to play.")
         for name, entry in self.entries.items():
             if entry.shared_address and any(name in names for names in self.ledger.pairings):
                 progress.note(f"{name} is known only by its address. If it has changed, use --rerun {name}.")

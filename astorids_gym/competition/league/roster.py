@@ -3,8 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -22,7 +23,7 @@ class Listing(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     spec: str
     author: int | str | None = None  # a GitHub account's id, which unlike its login never changes hands
     login: str | None = None
-    submitted: str | None = None
+    submitted: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
 
 
 def read_entries_file(path: Path) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import msgspec
 
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Settings
-from astorids_gym.core.registry import load_game
+from astorids_gym.core.registry import DEFAULT_GAME, load_game
 from astorids_gym.core.settings import check_overrides
 
 FORMAT = 1
@@ -33,6 +33,13 @@ class Terms(msgspec.Struct, frozen=True):
         if not 0 <= seed <= MAX_SEED:
             raise UsageError(f"A seed is a whole number from 0 to {MAX_SEED}, not {seed}.")
         return load_game(self.game).settings(seed, self.fixed, self.overrides)
+
+    def flags(self) -> list[str]:
+        """The options that give a command these terms, apart from its timing."""
+        flags = ["--game", self.game] * (self.game != DEFAULT_GAME) + ["--fixed"] * self.fixed
+        for name, value in self.overrides.items():
+            flags += ["--set", f"{name}={value}".lower()]
+        return flags
 
     def describe(self) -> str:
         parts = [

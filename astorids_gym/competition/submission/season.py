@@ -1,0 +1,99 @@
+"""The official league: played in a job that can write nothing, and published by one that runs no entry."""
+
+import secrets
+import shutil
+import subprocess
+import time
+from collections import Counter
+
+from astorids_gym.competition.agents.containers.checkout import GitEntry
+from astorids_gym.competition.files import replace_text
+from astorids_gym.competition.league.leaderboard import leaderboard_page, standings
+from astorids_gym.competition.league.league import League, Progress
+from astorids_gym.competition.league.results import ResultsFile
+from astorids_gym.competition.match.recording import ReplayFolder
+from astorids_gym.competition.match.result import Result
+from astorids_gym.competition.match.runner import Match
+from astorids_gym.competition.submission.contest import LEADERBOARD, RESULTS, Contest
+from astorids_gym.competition.submission.handover import Handover
+from astorids_gym.competition.submission.repository import commit_at_tip
+
+SPARE_DISK_BYTES = 9 * 10**9  # the largest image, and its build cache
+BUILDING_SHARE = 1 / 3  # of the time that is left, so that a run never goes on builds alone
+MAX_REPLAYS = 300
+
+
+class FirstRoundReplays(ReplayFolder):
+    def finish(self, match: Match, result: Result) -> None:
+        if result.round == 0 and len(list(self._folder.glob("*"))) < MAX_REPLAYS:
+            super().finish(match, result)
+
+
+def play_season(handover: Handover, seconds: float, progress: Progress) -> int:
+    """Play what the official results lack, into the handover's own file. Gives the number of matches."""
+    deadline, played = time.monotonic() + seconds, 0
+    seed = secrets.randbits(53)  # fresh, so that no entrant can know the maps
+    with handover.reporting() as failures:
+        league = Contest.load().league(handover.results)
+        league.set_aside = failures
+        for record in ResultsFile(RESULTS).read():
+            league.ledger.add(record)
+        observers = [FirstRoundReplays(handover.replays)]
+        with league.opened(progress):
+            while time.monotonic() < deadline and (queue := _neediest_first(league)):
+                wave = _build_wave(league, queue, deadline, progress)
+                left = deadline - time.monotonic()
+                played += league.play(progress, seed, seconds=left, observers=observers, among=wave)
+                _prune(league, keep=_neediest_first(league)[:1])
+    return played
+
+
+def _neediest_first(league: League) -> list[str]:
+    """The entry with the most matches to play, then its opponents, then the rest that have any."""
+    pairs = [bout.names for bout in league.missing() if not league.set_aside.keys() & set(bout.names)]
+    names = [name for name, _ in Counter(name for pair in pairs for name in pair).most_common()]
+    first_in_line = {name for pair in pairs if names[0] in pair for name in pair}
+    return sorted(names, key=lambda name: name not in first_in_line)
+
+
+def _build_wave(league: League, queue: list[str], deadline: float, progress: Progress) -> list[str]:
+    """Build as many entries as the disk and the time allow. A runner cannot hold every image at once."""
+    enough = time.monotonic() + BUILDING_SHARE * (deadline - time.monotonic())
+    wave: list[str] = []
+    for name in queue:
+        if len(wave) >= 2 and (time.monotonic() > enough or _disk_is_low()):
+            break
+        wave += league.prepare([name], progress, deadline)
+    return wave
+
+
+def _prune(league: League, keep: list[str]) -> None:
+    submissions = [entry for entry in league.entries.values() if isinstance(entry, GitEntry)]
+    for entry in submissions:
+        if entry.name in league.prepared and entry.name not in keep:
+            entry.remove_image()
+            league.prepared.remove(entry.name)
+    if submissions and _disk_is_low():
+        for kind in ("builder", "image"):
+            subprocess.run(["docker", kind, "prune", "--force"], capture_output=True, check=False)
+
+
+def _disk_is_low() -> bool:
+    return shutil.disk_usage(".").free < SPARE_DISK_BYTES
+
+
+def publish_season(handover: Handover, progress: Progress) -> bool:
+    """Add the scheduled results to the branch's tip, with a new leaderboard. Gives whether it changed."""
+    failures, _ = handover.outcome()
+
+    def update() -> None:
+        contest = Contest.load()
+        league = contest.league()
+        with league.opened(progress):
+            taken, left = handover.copy_scheduled(league)
+        progress.note(f"Took {taken:,} new results, and left out {left:,} that are not scheduled.")
+        unfinished = {name for bout in league.missing() for name in bout.names}
+        league.set_aside = {name: failure for name, failure in failures.items() if name in unfinished}
+        replace_text(LEADERBOARD, leaderboard_page(league, standings(league), contest.title))
+
+    return commit_at_tip(update, [RESULTS, LEADERBOARD], "Update the league")
