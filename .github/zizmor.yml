@@ -1,0 +1,4 @@
+rules:
+  # The install action must come from the checkout that it installs, and actionlint cannot read `$/`.
+  self-repository:
+    disable: true
