@@ -1,4 +1,5 @@
 import json
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,6 +22,7 @@ from astorids_gym.cli.viewing import live_view, prepare_replay, viewers
 from astorids_gym.core.registry import DEFAULT_GAME
 
 if TYPE_CHECKING:
+    from astorids_gym.competition.agents.entry import Entry
     from astorids_gym.competition.match.result import Result
 
 
@@ -62,13 +64,14 @@ def match(
             entry.build()
     with Venue(terms, attended=True) as venue, live_view(port) if watch else nullcontext() as server:
         result = venue.play(entries, seed, observers=[*viewers(replay, server), *observers])
-    show_result(result)
+    show_result(result, entries)
     if json_file:
         params = load_game(game).messages.write_params(settings)
         replace_text(json_file, json.dumps(result.to_dict() | {"params": params}, indent=1) + "\n")
 
 
-def show_result(result: "Result") -> None:
+def show_result(result: "Result", entries: Sequence["Entry"]) -> None:
+    from astorids_gym.competition.agents.python import PythonEntry
     from astorids_gym.competition.text import Table
 
     drawn = ", ".join(f"{name}={value}" for name, value in result.drawn.items())
@@ -89,10 +92,11 @@ def show_result(result: "Result") -> None:
     ]
     behaviour = ["Decisions", "Late", "Errors", "Rejected", "Mean ms", "Max ms"]
     show_table(Table(["Agent", *map(str.capitalize, figures), *behaviour], rows))
-    for side, stats in result.stats.items():
+    for entry, (side, stats) in zip(entries, result.stats.items(), strict=True):
         troubles = stats.troubles()
+        log = None if isinstance(entry, PythonEntry) else stats.log  # a local agent's was shown as it came
         for trouble in troubles:
-            show_problem(side, trouble, stats.log if trouble == troubles[-1] else None)
+            show_problem(side, trouble, log if trouble == troubles[-1] else None)
     outcome = (
         "A draw" if result.winner == "draw" else f"Winner: {result.winner} ({result.names[result.winner]})"
     )

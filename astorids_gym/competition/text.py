@@ -24,7 +24,7 @@ def one_line(text: str, limit: int = MAX_LINE) -> str:
 
 def tail(text: str, limit: int = MAX_LOG) -> str:
     """The end of a log."""
-    return plain(text[-limit:]).strip("\n")[-limit:]
+    return plain(text.expandtabs()[-limit:]).strip("\n")
 
 
 def code(text: str) -> str:

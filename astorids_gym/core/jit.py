@@ -1,6 +1,7 @@
 """Numba set up for game kernels: a disk cache that sees every source file and bears a read-only disk."""
 
 import hashlib
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -44,6 +45,12 @@ def _source_hash(package: Path) -> str:
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 
+@cache
+def _announce_compiling() -> None:
+    if sys.stderr and sys.stderr.isatty():
+        print("Compiling the game. Later runs skip this.", file=sys.stderr)
+
+
 class _WholeGameStamp:
     """Numba stamps a kernel with its own file only, and would miss a change in a callee's."""
 
@@ -80,7 +87,10 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(OSError):
-            return super().load_overload(signature, context)
+            if cached := super().load_overload(signature, context):
+                return cached
+        _announce_compiling()
+        return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(OSError):

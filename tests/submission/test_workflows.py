@@ -45,10 +45,10 @@ def test_the_whole_path_from_issue_to_leaderboard(containers, hub, tiny_entry):
     entries = hub.entries()
 
     unbuildable = hub.host(
-        tiny_entry(dockerfile=f'RUN echo "{HOSTILE.replace("`", "")}" && false', name="u"), "u"
+        tiny_entry(dockerfile=f'RUN printf "{HOSTILE.replace("`", "")}" && false', name="u"), "u"
     )
     ticket, temp = hub.evaluate(hub.event(3, "broken", unbuildable, author=SECOND))
-    assert not re.search(r"##\[|::stop", hub.log)
+    assert not re.search(r"(?m)##\[|^\s*::", hub.log)
     report = hub.admit(ticket, temp)
     assert all(text in report for text in ("did not build", "@everyone", f"evaluate git:{unbuildable[:28]}"))
     assert "@everyone" not in prose(report)

@@ -44,7 +44,14 @@ class PolicyEntry(Entry):
     def find_version(self) -> str:
         return self.policy.version
 
+    def check(self) -> None:
+        """Compile the policy, before any agent is on a clock."""
+        game = load_game(self.game)
+        view = game.view(game.start([game.settings(0, True, {})], [0]), 0)
+        self.policy.act(self.policy.start(view), view)
+
     def factory(self) -> Callable[[], Agent]:
+        self.check()
         return partial(PolicyAgent, self.game, self.policy, self.spec)
 
 
@@ -59,9 +66,3 @@ class BotEntry(PolicyEntry):
 class ModelEntry(PolicyEntry):
     def __init__(self, name: str, spec: str, game: str) -> None:
         super().__init__(name, spec, game, load_policy(load_game(game), spec))
-
-    def factory(self) -> Callable[[], Agent]:
-        game = load_game(self.game)
-        view = game.view(game.start([game.settings(0, True, {})], [0]), 0)
-        self.policy.act(self.policy.start(view), view)  # compiles, before any agent is on a clock
-        return super().factory()

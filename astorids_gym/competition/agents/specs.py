@@ -17,7 +17,9 @@ ADDRESS = re.compile(r"wss?://.*|([\w.-]+|\[[\da-f:]+\]):\d+(/.*)?", re.IGNORECA
 FILE = re.compile(r"(?P<target>.+\.py)(:(?P<agent>\w+))?", re.IGNORECASE)
 MODEL = re.compile(r"(?!docker:|image:).+\.(npz|zip)", re.IGNORECASE)
 MODULE = re.compile(r"(?P<target>\w+(\.\w+)*):(?P<agent>\w+)")
-OTHER_FORMS = "model.npz, agent.py[:Class], module:Class, ws://host:port, docker:DIR, image:NAME or git:URL@SHA"
+OTHER_FORMS = (
+    "model.npz, agent.py[:Class], module:Class, ws://host:port, docker:DIR, image:NAME or git:URL@SHA"
+)
 
 
 def parse_entry(text: str, game: str) -> Entry:

@@ -15,7 +15,7 @@ from astorids_gym.competition.league.roster import by_name
 from astorids_gym.competition.league.schedule import Bout, missing_bouts
 from astorids_gym.competition.league.workers import fair_workers, play_bouts
 from astorids_gym.competition.match.result import Result, Terms
-from astorids_gym.competition.match.runner import Observer
+from astorids_gym.competition.match.runner import Match, Observer
 from astorids_gym.core.errors import unknown
 from astorids_gym.core.registry import load_game
 
@@ -137,9 +137,7 @@ class League:
         """
         if names and not self.prepared:
             progress.working("Compiling the game")
-            game = load_game(self.terms.game)
-            game.start([self.terms.settings(0)], [0])  # refuses settings that cannot be played
-            game.compile()
+            Match(self.terms, (), seed=0)  # once here, and not in every worker
         fresh = [self.entries[name] for name in names if name not in self.prepared]
         for verb, step in (("Checking", methodcaller("check")), ("Building", methodcaller("build"))):
             fresh = [
