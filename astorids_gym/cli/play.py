@@ -41,4 +41,4 @@ def play(
     with Venue(terms, attended=True) as venue, live_view(port, SEAT) as server:
         you = PolicyEntry("Human", "human", game, Human(server, scene, crew.policy))
         result = venue.play([you, rival], seed, observers=viewers(replay, server))
-    show_result(result, entries)
+    show_result(result, [you, rival])
