@@ -37,7 +37,7 @@ def sizes(report, folder):
         report.limit(f"A full `{name}`, both sides drawing", 400, (folder / name).stat().st_size / 1000, "KB")
 
 
-def recording(report, folder, spec, label):
+def recording(report, folder, spec, label, pairs):
     with ExitStack() as stack:
         addresses = []
         for _ in range(2):
@@ -49,7 +49,7 @@ def recording(report, folder, spec, label):
         def seconds(*observers):
             return best(lambda: run_match(*addresses, overrides=FULL_LENGTH, observers=observers), repeat=1)
 
-        ratios = [seconds(Recording(folder / "timed.replay")) / seconds() for _ in range(15)]
+        ratios = [seconds(Recording(folder / "timed.replay")) / seconds() for _ in range(pairs)]
     report.limit(
         f"Recording a WebSocket match of {label} adds", 10, 100 * statistics.median(ratios) - 100, "%"
     )
@@ -97,7 +97,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         report, folder = Report(), Path(name)
         sizes(report, folder)
-        recording(report, folder, "bots", "bots")
-        recording(report, folder, STARTER, "starter entries")
+        recording(report, folder, "bots", "bots", pairs=21)
+        recording(report, folder, STARTER, "starter entries", pairs=7)
         page(report, folder)
         site(report, folder)

@@ -48,7 +48,7 @@ def test_the_site_shows_the_league_and_all_its_links_lead_somewhere(
     addresses = set(page.locator("a").evaluate_all("links => links.map((link) => link.href)"))
     assert len(addresses) == 4 + 7
     for address in addresses:
-        page.goto(address)
+        page.goto(address + "#step=0")
         assert page.locator("img, i:text('league')").count() == 0
         page.get_by_role("link", name="←").click()
         expect(page).to_have_url(front)
