@@ -24,6 +24,7 @@ COMMANDS = [
     "watch",
     "play",
     "site",
+    "arcade",
     "schema",
     "submission",
     "contest",

@@ -17,9 +17,8 @@ class Stage(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     name: Annotated[str, Meta(pattern=r"^\w{1,40}\Z")]
     generations: Count
-    opponents: Annotated[
-        tuple[str, ...], Meta(min_length=1)
-    ]  # bots and earlier stages; a repeat counts twice
+    opponents: Annotated[tuple[str, ...], Meta(min_length=1)]
+    """Bots and earlier stages, each equally likely. `name@title` is met under one of the conditions."""
     loosen: Share = 1.0  # scales the last layer at the start, so that outputs pinned at ±1 can move again
     self_play: Share = 0.0  # the share of scenarios against the learner's own past
     fixed: bool = True  # otherwise each scenario draws its settings: domain randomisation

@@ -3,14 +3,17 @@
 import json
 import math
 
+import gymnasium
 import numpy as np
 import pytest
+from gymnasium.utils.env_checker import check_env
 from msgspec.structs import replace
 
 from astorids_gym.competition import make_agent, run_match
 from astorids_gym.core.duel import duel
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.registry import load_game
+from astorids_gym.envs.policies import load_policy
 from astorids_gym.games.sumo import Player
 from astorids_gym.games.sumo.config import Config
 
@@ -162,3 +165,27 @@ def test_a_bad_condition_is_refused(astorids):
     assert "slippery" in astorids.refuses(
         "match", "L0", "L1", "--game", "sumo", "--set", "condition=slippery"
     )
+
+
+@pytest.mark.parametrize(("level", "rival"), [("L2", "L1"), ("l3", "L2"), ("L4", "bots:dodger")])
+def test_each_trained_level_beats_one_below_it(level, rival):
+    policies = load_policy(GAME, level), load_policy(GAME, rival)
+    assert duel(GAME, *policies, [Config()] * 100, range(100)).mean() > 0.9
+
+
+def test_a_level_plays_the_same_bout_behind_a_server(serve):
+    address = serve(lambda: make_agent("L4", "sumo"))
+    direct, served = (run_match("L3", spec, 2, game="sumo") for spec in ("L4", address))
+    assert (served.steps, served.distance) == (direct.steps, direct.distance)
+
+
+def test_the_environment_rewards_the_ground_gained_and_the_result():
+    env = gymnasium.make("Sumo-v0", opponent="L1", fixed=True)
+    check_env(env.unwrapped, skip_render_check=True)
+    env.reset(seed=0)
+    total, terminated, truncated = 0, False, False
+    while not (terminated or truncated):
+        seen, reward, terminated, truncated, _ = env.step(np.array([1, 0], np.float32))
+        total += reward
+    assert terminated and seen.shape == (16,) and seen[11] > 1
+    assert total == pytest.approx(seen[12] - seen[11] - 1, abs=1e-5)

@@ -46,7 +46,7 @@ def test_the_site_shows_the_league_and_all_its_links_lead_somewhere(
     assert page.locator("#standings .name").all_inner_texts()[::3] == ["bots", "unplayed"]
     expect(page.locator("#heatmap tr").nth(1).locator("td")).to_have_text(["", "100", "100", ""])
     addresses = set(page.locator("a").evaluate_all("links => links.map((link) => link.href)"))
-    assert len(addresses) == 4 + 7
+    assert len(addresses) == 4 + 7 + 1
     for address in addresses:
         page.goto(address + "#step=0")
         assert page.locator("img, i:text('league')").count() == 0

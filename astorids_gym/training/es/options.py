@@ -38,13 +38,17 @@ class Options(msgspec.Struct, frozen=True):
             change = check_fields(Stage, "option", {field: _parsed(field, value)})
             stages |= {name: replace(stages[name], **change) for name in ([only] if only else stages)}
 
-        known = {spec.lower(): spec for spec in game.bots}
+        rivals = list(game.bots)
         for name, stage in stages.items():
+            known = [*rivals, *(f"{rival}@{title}" for rival in rivals for title in curriculum.conditions)]
+            by_folded = {opponent.lower(): opponent for opponent in known}
             for opponent in stage.opponents:
-                if opponent.lower() not in known:
-                    raise unknown(f"opponent for {stage.name},", opponent, known.values())
-            stages[name] = replace(stage, opponents=tuple(known[each.lower()] for each in stage.opponents))
-            known[name] = stage.name
+                if opponent.lower() not in by_folded:
+                    raise unknown(f"opponent for {stage.name},", opponent, known)
+            stages[name] = replace(
+                stage, opponents=tuple(by_folded[each.lower()] for each in stage.opponents)
+            )
+            rivals.append(stage.name)
             task_of(game, stage, overrides)
         return cls(
             game.name, seed, curriculum.hidden, tuple(stages.values()), check_overrides(game, overrides)

@@ -11,8 +11,9 @@ import msgspec
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from astorids_gym.core.curriculum import Stage
+from astorids_gym.core.curriculum import Stage, curriculum_of
 from astorids_gym.core.duel import scores, winners
+from astorids_gym.core.game import Policy, Settings
 from astorids_gym.core.model import Header, Model
 from astorids_gym.core.network import Network
 from astorids_gym.core.registry import load_game
@@ -54,17 +55,15 @@ class Evolution:
         self.options, self.folder, self.threads = options, folder, threads
         self.game = game = load_game(options.game)
         learning, settings = game.learning, game.settings(0, True, options.overrides)
-        self.network = Network(
-            learning.observation_size, options.hidden, game.action_shape(settings)[1], "tanh"
-        )
+        _, values = game.action_shape(settings)
+        self.network = Network(learning.observation_size, options.hidden, values, "tanh")
         self.header = Header(game.name, learning.observation_version, self.network, True, learning.repeat)
         self.tasks = {stage.name: task_of(game, stage, options.overrides) for stage in options.stages}
+        self.conditions = curriculum_of(game).conditions
         self.max_steps = game.artist.scene(settings).max_steps
-        self.snapshot = cache(
-            lambda name: flatten(self.network, Model.load(folder.snapshot(name), game).weights)
-        )
+        self.snapshot = cache(lambda name: Model.load(folder.snapshot(name), game))
 
-        first = flatten(self.network, self.network.initial(np.random.default_rng(options.seed), 0.1))
+        first = flatten(self.network, self.network.initial(np.random.default_rng(options.seed), 1.0))
         self.ledger, arrays = folder.resume(Ledger) or (Ledger(Pool({})), Adam.at(first))
         self.adam = Adam(*arrays)
         folder.rewind(self.ledger.samples)
@@ -108,23 +107,19 @@ class Evolution:
         random = np.random.default_rng([self.options.seed, self.ledger.generation])
         noise = random.standard_normal((stage.population // 2, len(centre)))
         names = [self._draw_opponent(stage, random) for _ in range(stage.scenarios)]
-        opponents = [self.snapshot(name) if name in pool.snapshots else name for name in names]
-        task, seeds = self.tasks[stage.name], random.integers(*TRAINING_SEEDS, stage.scenarios).tolist()
-        scenarios = list(map(Scenario, task.settings(seeds), seeds, opponents))
+        seeds = random.integers(*TRAINING_SEEDS, stage.scenarios).tolist()
+        scenarios = [self._scenario(stage, name, seed) for name, seed in zip(names, seeds, strict=True)]
         members = strategy.population(centre, noise, stage.sigma)
-        trials = play_trials(task, self.network, members, scenarios, self.threads)
+        trials = play_trials(self.tasks[stage.name], self.network, members, scenarios, self.threads)
 
         fitness = strategy.match_values(trials, stage, progress, self.max_steps).mean(axis=1)
         slope = strategy.gradient(fitness, noise, stage.sigma) - stage.weight_decay * centre
-        self.adam = self.adam.climb(
-            slope, stage.learning_rate * (1 - (1 - stage.final_rate) * progress), step
-        )
+        rate = stage.learning_rate * (1 - (1 - stage.final_rate) * progress)
+        self.adam = self.adam.climb(slope, rate, step)
         for name in pool.snapshots.keys() & names:
             pool.report(name, float(trials.scores[:, np.array(names) == name].mean()), TRUST)
-        return {
-            "fitness": round(float(fitness.mean()), 4),
-            "ties": round(float((trials.scores == 0.5).mean()), 4),
-        }
+        means = {"fitness": fitness.mean(), "ties": (trials.scores == 0.5).mean()}
+        return {name: round(float(mean), 4) for name, mean in means.items()}
 
     def _draw_opponent(self, stage: Stage, random: np.random.Generator) -> str:
         pool = self.ledger.pool
@@ -136,17 +131,9 @@ class Evolution:
 
     def _examine(self, stage: Stage, step: int) -> dict[str, Any]:
         """Play the stage's opponents on fixed seeds, and keep the best network so far."""
-        game, folder, model = self.game, self.folder, self._model()
-        rivals = {
-            name: game.bots.get(name) or Model.load(folder.snapshot(name), game).policy(game)
-            for name in stage.opponents
-        }
-        seeds = range(EXAM_SEEDS, EXAM_SEEDS + stage.exam_matches)
-        policy, settings = model.policy(game), self.tasks[stage.name].settings(seeds)
-        win_rates = {
-            name: float(scores(winners(game, (policy, rival), settings, seeds), 0).mean())
-            for name, rival in rivals.items()
-        }
+        folder, model = self.folder, self._model()
+        policy = model.policy(self.game)
+        win_rates = {name: self._win_rate(stage, policy, name) for name in dict.fromkeys(stage.opponents)}
         score = sum(win_rates.values()) / len(win_rates)
         if score >= self.ledger.best_score:
             self.ledger.best_score = score
@@ -157,6 +144,22 @@ class Evolution:
             folder.write(folder.snapshot(f"{stage.name}-{step}"), model)
             self.ledger.pool.add_snapshot(f"{stage.name}-{step}")
         return {"score": round(score, 4), "win_rates": win_rates}
+
+    def _win_rate(self, stage: Stage, policy: Policy, opponent: str) -> float:
+        game, name = self.game, opponent.partition("@")[0]
+        rival = game.bots.get(name) or self.snapshot(name).policy(game)
+        seeds = range(EXAM_SEEDS, EXAM_SEEDS + stage.exam_matches)
+        settings = [self._settings(stage, opponent, seed) for seed in seeds]
+        return round(float(scores(winners(game, (policy, rival), settings, seeds), 0).mean()), 4)
+
+    def _scenario(self, stage: Stage, opponent: str, seed: int) -> Scenario:
+        name = opponent.partition("@")[0]
+        rival = name if name in self.game.bots else flatten(self.network, self.snapshot(name).weights)
+        return Scenario(self._settings(stage, opponent, seed), seed, rival)
+
+    def _settings(self, stage: Stage, opponent: str, seed: int) -> Settings:
+        condition = self.conditions.get(opponent.partition("@")[2], {})
+        return self.game.settings(seed, stage.fixed, condition | self.options.overrides)
 
     def _model(self) -> Model:
         return Model(self.header, unflatten(self.network, self.adam.centre))

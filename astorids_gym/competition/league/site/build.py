@@ -1,4 +1,4 @@
-"""Writes a league's pages. They have no scripts, apart from the replays, and load nothing."""
+"""Writes a league's pages. They have no scripts, apart from replays and arcades, and load nothing."""
 
 import re
 from pathlib import Path
@@ -15,7 +15,9 @@ from astorids_gym.competition.league.site.featured import publish_replays
 from astorids_gym.competition.league.site.histories import by_setting, read_histories
 from astorids_gym.competition.match.recording import slug
 from astorids_gym.competition.text import one_line, tail
+from astorids_gym.core.port import load_port, ported_games
 from astorids_gym.core.registry import load_game
+from astorids_gym.viewer.arcade import arcade_page
 from astorids_gym.viewer.page import WEB
 
 FRONT_PAGE_REPLAYS = 6
@@ -34,10 +36,13 @@ def build_site(league: League, title: str, out: Path, replays: Path | None, prog
     featured.sort(key=lambda replay: sum(ranks.get(name, len(rows) + 1) for name in replay.names))
 
     progress.working("Writing the pages")
+    arcades = {f"{game}.html": load_port(game).title for game in ported_games()}
+    for game in ported_games():
+        replace_text(out / f"{game}.html", arcade_page(load_game(game), home="index.html"))
     addresses = {name: f"entry-{slug(name)}.html" for name in ranks}
     pages = _templates(title=title, league=league, rows=rows, ranks=ranks, addresses=addresses)
     front = pages.get_template("index.html").render(
-        scale=_rating_scale(rows), replays=featured, shown=FRONT_PAGE_REPLAYS
+        scale=_rating_scale(rows), replays=featured, shown=FRONT_PAGE_REPLAYS, arcades=arcades
     )
     replace_text(out / "index.html", front)
     for row in rows:
