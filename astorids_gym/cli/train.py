@@ -45,9 +45,6 @@ def ppo(
     from astorids_gym.cli.progress import ProgressBar
     from astorids_gym.training.options import Options
 
-    with needs_extra("train"):
-        from astorids_gym.training import ppo
-
     options = Options.tuned(
         pairs_from("--tune", tune, "epochs=2"),
         game=game,
@@ -61,6 +58,9 @@ def ppo(
         fixed=fixed,
         overrides=pairs_from("--set", overrides, "battle_seconds=5"),
     )
+    with needs_extra("train"):
+        from astorids_gym.training import ppo
+
     rows = ppo.train(options, out)
     if mlflow:
         with needs_extra("mlflow"):
