@@ -15,7 +15,7 @@ from astorids_gym.core.network import Network, Weights
 from astorids_gym.training.distributions import Gaussian, Menus
 from astorids_gym.training.options import Update
 
-MUON_STEP = 8  # in learning rates: an orthogonal step has much smaller entries than one of Adam's
+MUON_STEP = 6  # in learning rates: an orthogonal step has much smaller entries than one of Adam's
 
 
 class Parameters(NamedTuple):
@@ -40,6 +40,7 @@ class Rollout(NamedTuple):
     next_values: Any  # of what was observed after the step and before any restart
     terminated: Any
     ended: Any  # terminated or truncated
+    importance: Any = 1.0  # each sample's weight, if slightly older parameters drew it
 
 
 def advantages(rollout: Rollout, gamma: float, gae_lambda: float) -> Array:
@@ -95,7 +96,7 @@ class Learner:
         options = self.options
         boldness = remaining if options.anneal else 1.0
         advantage = advantages(rollout, options.gamma, options.gae_lambda)
-        standardised = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+        standardised = rollout.importance * (advantage - advantage.mean()) / (advantage.std() + 1e-8)
         batch = jax.tree.map(
             lambda array: array.reshape(-1, *array.shape[2:]),
             (

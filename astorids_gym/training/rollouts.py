@@ -13,6 +13,7 @@ from astorids_gym.training.learner import Learner, Parameters, Rollout
 from astorids_gym.training.options import Options
 from astorids_gym.training.pool import Pool
 
+MAX_IMPORTANCE = 2.0
 TRUST = 0.7  # in the score of one bout, which is many matches
 
 
@@ -29,16 +30,27 @@ class Experience(NamedTuple):
     ended: Any
 
     def appraised(self, learner: Learner, parameters: Parameters) -> Rollout:
-        values = jax.lax.map(lambda seen: learner.value(parameters, seen), self.observations)
+        """As seen by newer parameters than those that played.
+
+        PPO must clip around the newer ones: clipping around the older would undo the last update.
+        """
+
+        def forward(seen: Any) -> tuple[Any, Any]:
+            return learner.actor.forward(jnp, parameters.actor, seen), learner.value(parameters, seen)
+
+        outputs, values = jax.lax.map(forward, self.observations)
+        now, _ = learner.distribution.judge(outputs[:-1], parameters.spread, self.samples)
+        then, _ = learner.distribution.judge(self.outputs, self.spread, self.samples)
         return Rollout(
             observations=self.observations[:-1],
             samples=self.samples,
-            log_chances=learner.distribution.judge(self.outputs, self.spread, self.samples)[0],
+            log_chances=now,
             values=values[:-1],
             rewards=self.rewards,
             next_values=jnp.where(self.ended, self.final_values, values[1:]),
             terminated=self.terminated,
             ended=self.ended,
+            importance=jnp.minimum(jnp.exp(now - then), MAX_IMPORTANCE),
         )
 
 
