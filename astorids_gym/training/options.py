@@ -19,11 +19,11 @@ class Update(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     epochs: Count = 1
     minibatches: Count = 16
-    learning_rate: Rate = 1e-3
+    learning_rate: Rate = 1.5e-3
     muon: bool = True  # orthogonalise the steps of the large matrices; Adam moves the rest, or all without it
     anneal: bool = True  # the learning rate and the entropy weight fall to 0 over the run
     gamma: Share = 0.985
-    gae_lambda: Share = 0.85
+    gae_lambda: Share = 0.8
     clip: Rate = 0.2
     value_clip: Rate | None = None
     value_weight: Rate = 0.5
@@ -47,7 +47,7 @@ class Options(Update, frozen=True, kw_only=True):
     start_from: str | None = None  # a model whose weights the actor begins with
     opponents: tuple[str, ...] = ()  # every scripted bot by default
     hold_out: tuple[str, ...] = ()
-    self_play: Share = 0.5  # the share of opponents that are snapshots
+    self_play: Share = 0.4  # the share of opponents that are snapshots
     arenas: Count = 12  # each plays one opponent at a time
     matches: Count = 32  # in each arena
     rollout: Count = 32  # samples from each seat between updates

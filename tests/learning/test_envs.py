@@ -29,7 +29,7 @@ def sb3(needs):
 
 
 def script(steps):
-    return np.random.default_rng(0).integers([7, 2, 2] * 5, size=(steps, 15))
+    return np.random.default_rng(0).integers([6, 2, 3] * 5, size=(steps, 15))
 
 
 def single_episodes(seed, **options):
@@ -172,7 +172,7 @@ def test_bad_options_are_named(options, message):
         gymnasium.make("Astorids-v0", **options)
 
 
-@pytest.mark.parametrize("action", [[7, 0, 0] * 5, [-1, 0, 0] * 5, [0, 0] * 5, [0] * 7])
+@pytest.mark.parametrize("action", [[6, 0, 0] * 5, [-1, 0, 0] * 5, [0, 0] * 5, [0] * 7])
 def test_an_action_outside_the_space_is_refused(action):
     env = gymnasium.make("Astorids-v0").unwrapped
     env.reset(seed=0)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from astorids_gym import Config, Simulation
 from astorids_gym.core.duel import play_out
 from astorids_gym.core.registry import load_game
+from astorids_gym.games.astorids.learning.controls import FIRE_WHEN_LINED_UP, HOLD, HOME, TRACK_FIRST
 from astorids_gym.games.astorids.learning.rewards import Rewards
 
 GAME = load_game("astorids")
@@ -88,11 +89,21 @@ def test_tracking_and_firing_kills_a_drifting_enemy(flight):
     state["ships"][0].update(x=100, y=100, angle=2.0)
     state["ships"][1].update(x=1200, y=650, vx=0, vy=30, angle=math.pi / 2)
     view = GAME.messages.read_view(state, config, 0)
-    for step in range(120):
+    for _ in range(120):
         actions = np.zeros((1, 2, 1, 3))
-        actions[:, 0] = LEARNING.controls(view, np.array([[[5, 0, int(step > 60)]]]))
+        actions[:, 0] = LEARNING.controls(view, np.array([[[TRACK_FIRST, 0, FIRE_WHEN_LINED_UP]]]))
         GAME.step(view.battles, actions)
     assert state_of(view.battles)["score"] == {"blue": 1, "red": 0}
+
+
+@pytest.mark.parametrize("flight", [False, True])
+def test_homing_takes_the_zone(flight):
+    battles = GAME.start([Config.competitive(team_size=1, asteroids=False, flight=flight)], [0])
+    actions = np.zeros((1, 2, 1, 3))
+    for _ in range(300):
+        actions[:, 1] = LEARNING.controls(GAME.view(battles, 1), np.array([[[HOME, 1, HOLD]]]))
+        GAME.step(battles, actions)
+    assert state_of(battles)["points"]["red"] > 3
 
 
 @pytest.mark.parametrize(

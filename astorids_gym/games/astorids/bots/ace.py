@@ -8,7 +8,13 @@ from typing import NamedTuple
 
 from astorids_gym.core.jit import compiled
 from astorids_gym.games.astorids.bots.piloting import NOBODY, Course, arrive, direction, gun_range, to_zone
-from astorids_gym.games.astorids.bots.sights import agility, closest_pass, next_shot, passing, turn_toward
+from astorids_gym.games.astorids.bots.sights import (
+    closest_pass,
+    next_shot,
+    passing,
+    turn_toward,
+    victim_of_shot,
+)
 from astorids_gym.games.astorids.flight import fly
 from astorids_gym.games.astorids.geometry import length, normalised, offset
 from astorids_gym.games.astorids.records import Battle, Record
@@ -58,8 +64,7 @@ def fly_ace(battle: Battle, ship: Record, ghost: Record) -> tuple[float, bool, b
     course = safest(battle, ship, ghost, course)
     step = config.dt * config.frame_skip
     turn = turn_toward(config, ship, course.heading, step)
-    angle = ship.angle + turn * agility(config, ship) * config.dt  # as the bullet leaves
-    return turn, course.thrust, should_fire(battle, ship, angle)
+    return turn, course.thrust, should_fire(battle, ship, turn)
 
 
 @compiled
@@ -101,29 +106,14 @@ def plan(battle: Battle, ship: Record, target: int) -> Course:
 
 
 @compiled
-def should_fire(battle: Battle, ship: Record, angle: float) -> bool:
-    """Whether the first ship that a bullet would meet is an enemy worth the heat."""
+def should_fire(battle: Battle, ship: Record, turn: float) -> bool:
+    """Whether a shot would hit an enemy, and is worth the heat."""
     config = battle.config
-    if ship.cooldown > config.dt * config.frame_skip or ship.overheated:
+    victim, time = victim_of_shot(battle, ship, turn, (IN_FLIGHT if config.flight else INERTIAL).tolerance)
+    if victim == NOBODY or time > (0.5 if ship.heat > 0.55 else 0.75) * config.bullet_life:
         return False
-    muzzle_x, muzzle_y = config.bullet_speed * math.cos(angle), config.bullet_speed * math.sin(angle)
-    tolerance = (IN_FLIGHT if config.flight else INERTIAL).tolerance
-    hot = config.heat and ship.heat + config.heat_per_shot >= 1
-    longest = (0.5 if ship.heat > 0.55 else 0.75) * config.bullet_life
-    first, worth_it = math.inf, False
-    for other in battle.ships:
-        if other.alive and other.id != ship.id:
-            dx, dy = offset(config, ship, other)
-            vx, vy = other.vx - ship.vx - muzzle_x, other.vy - ship.vy - muzzle_y
-            time, miss_x, miss_y = closest_pass(dx, dy, vx, vy, config.bullet_life)
-            friend = other.team == ship.team
-            if time < first and length(miss_x, miss_y) < (1.6 if friend else tolerance) * config.ship_r:
-                sure_kill = other.hp == 1 and time < 0.22
-                first, worth_it = (
-                    time,
-                    not friend and other.invuln < time <= longest and (sure_kill or not hot),
-                )
-    return worth_it
+    would_lock = config.heat and ship.heat + config.heat_per_shot >= 1
+    return not would_lock or (battle.ships[victim].hp == 1 and time < 0.22)
 
 
 @compiled

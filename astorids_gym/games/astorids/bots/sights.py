@@ -1,12 +1,13 @@
 """Gunnery for careful pilots, scripted or trained: where shots would go, and how near things will pass."""
 
+import math
 from typing import NamedTuple
 
 from astorids_gym.core.jit import compiled
-from astorids_gym.games.astorids.bots.piloting import direction
+from astorids_gym.games.astorids.bots.piloting import NOBODY, direction
 from astorids_gym.games.astorids.flight import turn_factor
 from astorids_gym.games.astorids.geometry import clip, flight_time, length, normalised, offset
-from astorids_gym.games.astorids.records import Record
+from astorids_gym.games.astorids.records import Battle, Record
 
 
 class Shot(NamedTuple):
@@ -54,3 +55,25 @@ def agility(config: Record, ship: Record) -> float:
 @compiled
 def turn_toward(config: Record, ship: Record, heading: float, seconds: float) -> float:
     return clip(normalised(heading - ship.angle) / (agility(config, ship) * seconds + 1e-9), 1.0)
+
+
+@compiled
+def victim_of_shot(battle: Battle, ship: Record, turn: float, tolerance: float) -> tuple[int, float]:
+    """The enemy that a shot in this step would hurt, and when, if every ship keeps its velocity.
+
+    `tolerance` is how far off centre it may land, in ship radii. A teammate in the way gives NOBODY.
+    """
+    config, victim, first = battle.config, NOBODY, math.inf
+    if ship.cooldown > config.dt * config.frame_skip or ship.overheated:
+        return victim, first
+    angle = ship.angle + turn * agility(config, ship) * config.dt  # as the bullet leaves
+    muzzle_x, muzzle_y = config.bullet_speed * math.cos(angle), config.bullet_speed * math.sin(angle)
+    for other in battle.ships:
+        if other.alive and other.id != ship.id:
+            dx, dy = offset(config, ship, other)
+            vx, vy = other.vx - ship.vx - muzzle_x, other.vy - ship.vy - muzzle_y
+            time, miss_x, miss_y = closest_pass(dx, dy, vx, vy, config.bullet_life)
+            friend = other.team == ship.team
+            if time < first and length(miss_x, miss_y) < (1.6 if friend else tolerance) * config.ship_r:
+                victim, first = NOBODY if friend or other.invuln >= time else other.id, time
+    return victim, first

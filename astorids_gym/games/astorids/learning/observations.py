@@ -16,6 +16,7 @@ from astorids_gym.games.astorids.bots import team_size
 from astorids_gym.games.astorids.bots.piloting import NOBODY, gun_range, to_zone
 from astorids_gym.games.astorids.bots.sights import closest_pass, passing, shot_at
 from astorids_gym.games.astorids.geometry import clip, in_zone, length, offset
+from astorids_gym.games.astorids.learning.controls import way_home
 from astorids_gym.games.astorids.learning.ranking import RANKED, clear, rank, rank_targets
 from astorids_gym.games.astorids.records import Battle, Record, View, open_battle, record_type
 from astorids_gym.games.astorids.rules import total
@@ -32,7 +33,7 @@ ASTEROID = floats(PLACE + "radius danger")
 BULLET = floats("present urgency danger miss_ahead miss_right course_ahead course_right")
 OWN = floats(
     "alive respawn hp gun_wait heat protection speed_ahead speed_right speed "
-    "zone_ahead zone_right zone_distance zone_depth home_ahead home_right "
+    "zone_ahead zone_right zone_distance zone_depth homing_ahead homing_right half_ahead half_right "
     "zone_lead ship_lead score_lead lives enemy_lives flight zone_radius gun_range asteroid_count"
 )
 ENTITIES = ((4, len(ENEMY)), (4, len(ALLY)), (3, len(BULLET)), (2, len(ASTEROID)))
@@ -109,7 +110,9 @@ def see_self(config: Record, ship: Record, nose: Nose, own: Record) -> None:
     own.zone_ahead, own.zone_right = turned(nose, dx, dy, 2 / (apart + 80))
     own.zone_distance = apart / 250
     own.zone_depth = clip((config.zone_radius - apart) / 30, 1.0)
-    own.home_ahead, own.home_right = turned(nose, 2.0 * ship.team - 1, 0.0, 0.5)
+    dx, dy = way_home(config, ship)
+    own.homing_ahead, own.homing_right = turned(nose, dx, dy, 2 / (length(dx, dy) + 80))
+    own.half_ahead, own.half_right = turned(nose, 2.0 * ship.team - 1, 0.0, 0.5)
 
 
 @compiled

@@ -23,7 +23,7 @@ class Rewards(msgspec.Struct, frozen=True, kw_only=True):
     hit_taken: Weight = -0.25
     friendly_fire: Weight = -0.3  # to the shooter
     crash: Weight = -0.4  # on top of the death
-    zone: Weight = 0.4  # to every ship, for each zone point of its team less each of the enemy's
+    zone: Weight = 0.7  # to every ship, for each zone point of its team less each of the enemy's
     win: Weight = 1.0  # to every ship; a loss costs as much
     team_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.3  # how much of a ship's own pay is pooled
 
