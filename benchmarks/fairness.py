@@ -36,8 +36,7 @@ def container(report):
     entry.build()
     host, started = entry.host(), time.perf_counter()
     try:
-        host.launch()
-        host.await_ready(entry.name)
+        host.start(entry.name)
         report.time(
             "The starter container, from start to answer", None, 10, time.perf_counter() - started, "s"
         )

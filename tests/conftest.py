@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from astorids_gym.competition.agents.server import AgentServer
+from astorids_gym.competition.agents.server import AgentServer, with_agents
 from astorids_gym.core.registry import load_game
 
 settings.register_profile(
@@ -20,6 +21,8 @@ settings.register_profile(
     suppress_health_check=HealthCheck,
 )
 settings.load_profile("seeded")
+# A background job ignores Ctrl-C, and would pass that on to the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def require(available, what):
@@ -117,7 +120,7 @@ def serve():
     servers = []
 
     def start(new_agent):
-        servers.append(AgentServer(new_agent))
+        servers.append(AgentServer(with_agents(new_agent)))
         threading.Thread(target=servers[-1].serve_forever, args=(0.02,), daemon=True).start()
         return f"ws://127.0.0.1:{servers[-1].port}"
 

@@ -24,7 +24,7 @@ jobs:
     name: Build the ${{ matrix.kit }} starter kit
     strategy:
       matrix:
-        kit: [javascript, rust]
+        kit: [javascript, python, rust]
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:
@@ -34,7 +34,7 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/install
-      - run: astorids check "docker:entry/$KIT"
+      - run: astorids new "$RUNNER_TEMP/kit" --lang "$KIT" && astorids check "docker:$RUNNER_TEMP/kit"
         env:
           KIT: ${{ matrix.kit }}
 

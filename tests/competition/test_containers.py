@@ -86,6 +86,15 @@ def test_a_server_that_never_listens_and_a_build_that_never_ends(containers, tin
         run_match(f"docker:{tiny_entry(dockerfile='RUN sleep 99', name='endless')}", "idle")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_container_can_be_served_from_its_sandbox(containers, astorids, tiny_entry):
+    server = astorids.start("serve", f"docker:{tiny_entry()}", "--port", 0)
+    result = run_match(server.stdout.readline().split()[-1], "idle", overrides=SHORT)
+    assert (result.stats["blue"].actions, result.stats["blue"].trouble) == (30, "")
+    server.terminate()
+    assert server.wait(60) == 130
+
+
 def test_an_image_plays_by_name(containers, docker_client, tiny_entry):
     entry = parse_entry(f"docker:{tiny_entry()}", "astorids")
     entry.build()

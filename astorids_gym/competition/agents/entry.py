@@ -50,8 +50,9 @@ class Host:
         link.close()
         return link
 
-    def await_ready(self, name: str) -> None:
-        """Ready means a finished handshake: a port can accept before its server listens."""
+    def start(self, name: str) -> None:
+        """Launch, and wait for a finished handshake: a port can accept before its server listens."""
+        self.launch()
         deadline = time.monotonic() + self.start_seconds
         while (link := self.probe(max(1.0, min(CONNECT_SECONDS, deadline - time.monotonic())))).failure:
             reason = self.cause_of_death() or (link.redirected and link.failure)

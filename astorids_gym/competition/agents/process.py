@@ -17,7 +17,7 @@ from pathlib import Path
 from astorids_gym.competition.agents.entry import START_SECONDS, Entry, EntryFailure
 from astorids_gym.competition.agents.program import Program
 from astorids_gym.competition.agents.remote import RemoteHost
-from astorids_gym.competition.agents.server import AgentServer
+from astorids_gym.competition.agents.server import AgentServer, with_agents
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.registry import load_game
 
@@ -93,7 +93,7 @@ def _serve_for_parent() -> None:
         print(json.dumps({"failure": failure.args}), file=reports, flush=True)
     else:
         load_game(entry.game).compile()
-        server = AgentServer(new_agent)
+        server = AgentServer(with_agents(new_agent))
         print(json.dumps({"port": server.port}), file=reports, flush=True)
         server.serve_forever()
 

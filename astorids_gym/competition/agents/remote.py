@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import sys
 
 from websockets.exceptions import InvalidURI
 from websockets.uri import parse_uri
@@ -37,6 +38,13 @@ class RemoteHost(Host):
         return f"no WebSocket server answered at {uri.host}:{uri.port}"
 
 
+class _AwaitedHost(RemoteHost):
+    def launch(self) -> None:
+        """Half a minute of silence would look like a hang."""
+        if (link := self.probe(1.0)).failure and not link.redirected:
+            print(f"So far {self.silence()}. Trying for {self.start_seconds:.0f} s.", file=sys.stderr)
+
+
 class RemoteEntry(Entry):
     """Its version cannot be known, so its address stands for it."""
 
@@ -58,4 +66,4 @@ class RemoteEntry(Entry):
         return f"{'wss' if uri.secure else 'ws'}://{uri.host}:{uri.port}{uri.path}"
 
     def host(self, echo: bool = False) -> Host:
-        return RemoteHost(self.url)
+        return _AwaitedHost(self.url)

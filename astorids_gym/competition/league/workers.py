@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing.connection import wait
 from typing import Any
@@ -44,7 +44,7 @@ def play_bouts(
     No bout begins after `deadline`, a `time.monotonic()` reading. Each worker gets a copy of the observers.
     """
     pending = deque(bouts)
-    pool = [_Worker(terms, entries, observers) for _ in range(min(workers, len(pending)))]
+    pool = [_Worker() for _ in range(min(workers, len(pending)))]
 
     def servers(bout: Bout | None) -> set[str | None]:
         return (
@@ -55,7 +55,9 @@ def play_bouts(
 
     try:
         for worker in pool:
-            worker.process.start()
+            worker.start()
+        for worker in pool:
+            worker.send((terms, entries, observers))
         while True:
             for worker in pool:
                 if worker.bout is None and time.monotonic() < deadline:
@@ -82,15 +84,27 @@ def play_bouts(
 
 
 class _Worker:
-    def __init__(self, *setup: Any) -> None:
+    def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_work, args=(theirs, *setup))
+        self.process = context.Process(target=_work, args=(theirs,))
         self.bout: Bout | None = None
+
+    def start(self) -> None:
+        # The parent decides what Ctrl-C does. A child inherits ignoring it, even through its first imports.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self.process.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
+
+    def send(self, message: object) -> None:
+        with suppress(ConnectionError):  # `receive` will tell of its death
+            self.pipe.send(message)
 
     def begin(self, bout: Bout) -> None:
         self.bout, self._matches_left = bout, len(bout.seatings)
-        self.pipe.send(bout)
+        self.send(bout)
 
     def receive(self) -> Result | EntryFailure:
         outcome = None
@@ -114,29 +128,46 @@ class _Worker:
             self.process.kill()
 
 
-def _work(pipe: Any, terms: Terms, entries: Mapping[str, Entry], observers: Sequence[Observer]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C does
+def _work(pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass this on
     signal.signal(signal.SIGTERM, _leave)
+    sys.unraisablehook = _leave_after_all
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    with Venue(terms) as venue, suppress(EOFError, ConnectionError):
-        try:
-            while bout := pipe.recv():
-                try:
-                    for names in bout.seatings:
-                        pipe.send(
-                            venue.play([entries[name] for name in names], bout.seed, bout.round, observers)
-                        )
-                except AstoridsError as error:
-                    pipe.send(error)
-                except OSError as error:
-                    pipe.send(HostFault(f"A match could not be played: {error}"))
-        finally:
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # nothing may cut the clearing up short
+    with suppress(EOFError, ConnectionError):
+        terms, entries, observers = pipe.recv()
+        with Venue(terms) as venue:
+            try:
+                while True:
+                    for outcome in _play(venue, pipe.recv(), entries, observers):
+                        pipe.send(outcome)
+            finally:
+                signal.signal(signal.SIGTERM, signal.SIG_IGN)  # nothing may cut the clearing up short
+
+
+def _play(
+    venue: Venue, bout: Bout, entries: Mapping[str, Entry], observers: Sequence[Observer]
+) -> Iterator[Result | AstoridsError]:
+    try:
+        for names in bout.seatings:
+            yield venue.play([entries[name] for name in names], bout.seed, bout.round, observers)
+    except AstoridsError as error:
+        yield error
+    except OSError as error:
+        yield HostFault(f"A match could not be played: {error}")
 
 
 def _leave(*_: object) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     sys.exit()
+
+
+def _leave_after_all(swallowed: "sys.UnraisableHookArgs") -> None:
+    """An exit that is raised inside a finaliser or a callback from C goes nowhere, so ask for another."""
+    if swallowed.exc_type is SystemExit:
+        signal.signal(signal.SIGTERM, _leave)
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    else:
+        sys.__unraisablehook__(swallowed)
 
 
 def _leave_with_parent() -> None:

@@ -80,8 +80,7 @@ class Venue:
                 continue
             host = self._hosts[entry] = entry.host(echo=self._attended)
             try:
-                host.launch()
-                host.await_ready(entry.name)
+                host.start(entry.name)
             except BaseException:
                 self._stop(entry)
                 raise

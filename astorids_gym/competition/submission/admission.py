@@ -20,17 +20,9 @@ def admit(contest: Contest, ticket: Ticket, handover: Handover, replays_url: str
     try:
         report, joined = _decide(contest, ticket, handover, replays_url)
     except AstoridsError as error:
-        github.comment(
-            ticket.issue,
-            f"## {code(ticket.submission.id)} could not be evaluated\n\n"
-            f"This is a fault of the host, not of commit {code(ticket.submission.commit)}: "
-            f"{code(str(error))}\n\n"
-            f"Nothing has changed. A maintainer can rerun it by adding the `{APPROVAL}` label again.",
-        )
+        github.answer(ticket.issue, _fault_report(ticket, error), APPROVAL)
         raise
-    finally:
-        github.remove_label(ticket.issue, APPROVAL)
-    github.comment(ticket.issue, report)
+    github.answer(ticket.issue, report, APPROVAL)
     if joined:
         github.start_workflow(LEAGUE_WORKFLOW)
     return joined
@@ -67,3 +59,11 @@ def _join(ticket: Ticket) -> str | None:
 
     commit_at_tip(enter, [ENTRIES], f"Enter {ticket.submission.id} at {ticket.submission.commit[:12]}")
     return objection
+
+
+def _fault_report(ticket: Ticket, error: AstoridsError) -> str:
+    return (
+        f"## {code(ticket.submission.id)} could not be evaluated\n\n"
+        f"This is a fault of the host, not of commit {code(ticket.submission.commit)}: {code(str(error))}\n\n"
+        f"Nothing has changed. A maintainer can rerun it by adding the `{APPROVAL}` label again."
+    )

@@ -31,8 +31,11 @@ def set_output(name: str, value: str) -> None:
         outputs.write(f"{name}={value}\n")
 
 
-def comment(issue: int, text: str) -> None:
+def answer(issue: int, text: str, spent_label: str | None = None) -> None:
+    """Comment on an issue, and take off the label that asked for the answer."""
     _call("POST", f"issues/{issue}/comments", json={"body": text})
+    if spent_label:
+        _call("DELETE", f"issues/{issue}/labels/{spent_label}", tolerated=404)
 
 
 def own_comments(issue: int) -> Iterator[str]:
@@ -44,10 +47,6 @@ def own_comments(issue: int) -> Iterator[str]:
         yield from (each["body"] for each in comments if each["user"]["login"] == BOT)
         if len(comments) < PAGE_SIZE:
             return
-
-
-def remove_label(issue: int, label: str) -> None:
-    _call("DELETE", f"issues/{issue}/labels/{label}", tolerated=404)
 
 
 def start_workflow(file: str) -> None:

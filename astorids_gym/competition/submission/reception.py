@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -23,11 +24,7 @@ def receive(contest: Contest, event: dict[str, Any]) -> Ticket | None:
     if event["action"] == "edited" and "body" not in event.get("changes", {}):
         return None
 
-    def refuse(reason: str) -> None:
-        github.comment(issue["number"], reason)
-        if labelled:
-            github.remove_label(issue["number"], APPROVAL)
-
+    refuse = partial(github.answer, issue["number"], spent_label=APPROVAL if labelled else None)
     try:
         submission = parse_issue(issue["body"])
     except BadEntry as error:
@@ -44,7 +41,7 @@ def receive(contest: Contest, event: dict[str, Any]) -> Ticket | None:
     by_its_author = event["sender"]["id"] == ticket.author
     approved = labelled or (not receipted and by_its_author and contest.trusts(ticket))
     if approved or not receipted:
-        github.comment(ticket.issue, _receipt(ticket, approved))
+        github.answer(ticket.issue, _receipt(ticket, approved))
     return ticket if approved else None
 
 

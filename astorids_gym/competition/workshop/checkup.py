@@ -53,8 +53,7 @@ class Checkup:
         host = ProcessHost(entry, echo=False) if isinstance(entry, PolicyEntry) else entry.host()
         host.start_seconds = self._start_seconds
         try:
-            host.launch()
-            host.await_ready(entry.name)
+            host.start(entry.name)
         except EntryFailure as failure:
             fix = SILENCE_FIX if "WebSocket" in failure.reason else CRASH_FIX
             yield self._failed("Handshake", failure.reason, fix, failure.log)
