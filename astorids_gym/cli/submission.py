@@ -48,6 +48,7 @@ def submission(
     from astorids_gym.competition.agents.entry import EntryFailure
     from astorids_gym.competition.submission.contest import RULES, Contest
     from astorids_gym.competition.submission.report import judge, write_report
+    from astorids_gym.competition.text import code
 
     contest = Contest.load() if RULES.exists() else Contest()
     if game and game != contest.game:
@@ -64,7 +65,8 @@ def submission(
             failure = judge(trial)
         except EntryFailure as error:
             failure = error
-    report = write_report(entry, trial, failure)
+    watching = f"The replays are in {code(str(replays))}. Open one with `astorids watch FILE`."
+    report = write_report(entry, trial, failure, watching if replays and trial.ledger.matches else "")
     replace_text(out, report)
     print(report)
     if failure:

@@ -210,6 +210,7 @@ def test_jobs_that_run_entrants_code_can_write_nothing(repository):
         ("gams_per_pair: 2", "Did you mean games_per_pair"),
         ("closes: 2030-01-01", "a time and a zone"),
         ("settings: {flite: true}", "Did you mean flight"),
+        ("closes: 2030-01-01T12:00Z\nCloses:", "closes is given twice"),
         ("baselines: [", "contest.yaml"),
     ],
 )

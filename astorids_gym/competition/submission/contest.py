@@ -35,6 +35,16 @@ class Ticket(msgspec.Struct, frozen=True):
     submitted: Annotated[datetime, msgspec.Meta(tz=True)]
 
 
+class _RulesLoader(yaml.BaseLoader):
+    """Values stay text, so that `no` is a fine login. Keys have no letter case, and come once."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [str(key.value).lower() for key, _ in node.value]
+        if repeated := {key for key in keys if keys.count(key) > 1}:
+            raise UsageError(f"{repeated.pop()} is given twice.")
+        return {str(key).lower(): value for key, value in super().construct_mapping(node, deep).items()}
+
+
 class Contest(msgspec.Struct, frozen=True):
     title: str = "Astorids league"
     game: str = DEFAULT_GAME
@@ -48,9 +58,7 @@ class Contest(msgspec.Struct, frozen=True):
     @classmethod
     def load(cls, path: Path = RULES) -> Self:
         try:
-            # As text, so that a login such as `no` or `007` stays what it is.
-            document = yaml.load(read_text(path), Loader=yaml.BaseLoader) or {}
-            fields = {key.lower(): value for key, value in msgspec.convert(document, dict[str, Any]).items()}
+            fields = msgspec.convert(yaml.load(read_text(path), Loader=_RulesLoader) or {}, dict[str, Any])
             for key in fields.keys() - cls.__struct_fields__:
                 raise unknown("key", key, cls.__struct_fields__)
             given = {key: value for key, value in fields.items() if value not in ("", "null", "~")}
