@@ -23,7 +23,7 @@ BASELINE_SIZE = [
     "L3.generations=200",
     "L4.generations=150",
 ]
-BASELINE_SIZE += ["L3.self_play=0.7", "L4.self_play=0.7", "L4.opponents=L0,L1,bots:dodger"]
+BASELINE_SIZE += ["retakes=0", "L3.self_play=0.7", "L4.self_play=0.7", "L4.opponents=L0,L1,bots:dodger"]
 
 
 def speed(folder):
@@ -35,6 +35,7 @@ def speed(folder):
     generation = (league[-1] - league[0]) / (len(league) - 1)
     table.time("A self-play generation of 1,536 matches", 3.6, 0.35, generation, "s")
     table.time("Training L2, L3 and L4: 470 such generations", 29 * 60, 180, seconds, "s")
+    table.time("The same, in processor time over all threads", None, None, rows[-1]["cpu_seconds"], "s")
     table.time("The report", 120, 15, command_seconds("train", "report", "--game", "sumo", cwd=folder), "s")
 
 

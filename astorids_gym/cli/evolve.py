@@ -39,11 +39,10 @@ def es(
     changes = (QUICK if quick else {}) | pairs_from("--tune", tune, "sigma=0.1")
     options = Options.of(load_game(game), seed, changes, pairs_from("--set", overrides, "decision_ms=50"))
     out = out or RUNS / "es" / (f"{options.game}-quick" if quick else options.game)
-    total = sum(stage.generations for stage in options.stages)
     with ProgressBar() as progress:
         progress.working("Compiling")
         for row in train(options, out, threads):
-            progress.show(f"Generation {row['generation']} of {total}", row["generation"], total)
+            progress.show(f"Generation {row['generation']} of {row['planned']}", row["generation"], row["planned"])
             if "win_rates" in row:
                 rates = "  ".join(f"{name} {rate:4.0%}" for name, rate in row["win_rates"].items())
                 progress.note(

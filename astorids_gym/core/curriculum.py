@@ -35,6 +35,8 @@ class Stage(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     reward_weight: Weight = 0.0  # of the game's rewards, whatever the result
     exam_every: Count = 20  # generations between an exam and a snapshot, and the next
     exam_matches: Annotated[int, Meta(ge=1, le=10_000)] = 200  # against each examiner
+    pass_mark: Share = 0.0  # a stage whose best network scores less against any opponent is taken again...
+    retakes: Annotated[int, Meta(ge=0, le=100)] = 2  # ...from that network, at most so many times
 
 
 class Curriculum(Struct, frozen=True, kw_only=True):

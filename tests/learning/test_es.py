@@ -108,6 +108,12 @@ def test_one_seed_gives_one_result_whatever_the_threads_and_the_stops(tmp_path, 
         next(train(Options.of(SUMO, 4, TINY | {"self_play": 0.7}), tmp_path / "whole"))
 
 
+def test_a_stage_is_taken_again_until_it_passes_or_runs_out_of_retakes(tmp_path):
+    changes = {"generations": 1, "exam_matches": 20, "retakes": 2, "pass_mark": 0, "l3.pass_mark": 1}
+    rows = train(Options.of(SUMO, 0, TINY | changes), tmp_path)
+    assert [row["stage"] for row in rows] == ["L2", "L3", "L3", "L3", "L4"]
+
+
 def test_a_game_without_a_curriculum_trains_too(tmp_path):
     game = load_game("astorids")
     *_, last = train(Options.of(game, 0, TINY | {"self_play": 0.5}, {"battle_seconds": 1}), tmp_path)
@@ -116,11 +122,11 @@ def test_a_game_without_a_curriculum_trains_too(tmp_path):
 
 
 def test_options_are_read_as_typed():
-    changes = {"sigma": "0.2", "l4.opponents": "l1, l3", "l2.rewards": "ground:2", "l2.fixed": "false"}
+    changes = {"sigma": "0.2", "l4.opponents": "l1, l3@ICY", "l2.rewards": "ground:2", "l2.fixed": "false"}
     l2, l3, l4 = Options.of(SUMO, 0, changes).stages
     assert (l3.sigma, l4.opponents, l2.rewards, l2.fixed, l3.fixed) == (
         0.2,
-        ("L1", "L3"),
+        ("L1", "L3@icy"),
         {"ground": 2},
         False,
         True,
@@ -134,7 +140,8 @@ def test_options_are_read_as_typed():
         ({"l9.sigma": 1}, "Unknown stage"),
         ({"population": "7"}, "multiple of 2"),
         ({"sigma": "nan"}, "sigma cannot be"),
-        ({"l2.opponents": "l3"}, "opponent for L2"),
+        ({"l2.opponents": "l3"}, "Unknown opponent"),
+        ({"l4.opponents": "l3@wet"}, "Unknown condition"),
         ({"rewards": "kills:1"}, "Unknown reward"),
     ],
 )

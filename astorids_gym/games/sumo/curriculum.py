@@ -21,6 +21,7 @@ L2 = Stage(
     final_rate=0.3,
     shaping=1.0,
     tie_penalty=0.7,
+    pass_mark=0.99,
 )
 L3 = Stage(
     name="L3",
@@ -37,6 +38,7 @@ L3 = Stage(
     shaping=0.5,
     tie_penalty=0.7,
     rewards=PRESSURE,
+    pass_mark=0.95,
 )
 L4 = Stage(
     name="L4",

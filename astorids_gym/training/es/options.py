@@ -1,6 +1,6 @@
 """What can be asked of an evolution run."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Self
 
 import msgspec
@@ -12,7 +12,7 @@ from astorids_gym.core.game import Game
 from astorids_gym.core.settings import check_fields, check_overrides
 from astorids_gym.envs.arena import Task
 
-QUICK = {"generations": 6, "population": 16, "scenarios": 8, "exam_every": 3, "exam_matches": 16}
+QUICK = {"generations": 6, "population": 16, "scenarios": 8, "exam_every": 3, "exam_matches": 16, "retakes": 0}
 
 
 class Options(msgspec.Struct, frozen=True):
@@ -40,14 +40,8 @@ class Options(msgspec.Struct, frozen=True):
 
         rivals = list(game.bots)
         for name, stage in stages.items():
-            known = [*rivals, *(f"{rival}@{title}" for rival in rivals for title in curriculum.conditions)]
-            by_folded = {opponent.lower(): opponent for opponent in known}
-            for opponent in stage.opponents:
-                if opponent.lower() not in by_folded:
-                    raise unknown(f"opponent for {stage.name},", opponent, known)
-            stages[name] = replace(
-                stage, opponents=tuple(by_folded[each.lower()] for each in stage.opponents)
-            )
+            opponents = [_opponent(each, rivals, curriculum.conditions) for each in stage.opponents]
+            stages[name] = replace(stage, opponents=tuple(opponents))
             rivals.append(stage.name)
             task_of(game, stage, overrides)
         return cls(
@@ -57,6 +51,18 @@ class Options(msgspec.Struct, frozen=True):
 
 def task_of(game: Game, stage: Stage, overrides: Mapping[str, Any]) -> Task:
     return Task.of(game, stage.rewards, continuous=True, repeat=None, fixed=stage.fixed, overrides=overrides)
+
+
+def _opponent(text: str, rivals: Collection[str], conditions: Collection[str]) -> str:
+    rival, at, title = text.partition("@")
+    return _spelled("opponent", rival, rivals) + (at and at + _spelled("condition", title, conditions))
+
+
+def _spelled(kind: str, name: str, choices: Collection[str]) -> str:
+    for choice in choices:
+        if choice.lower() == name.lower():
+            return choice
+    raise unknown(kind, name, choices)
 
 
 def _parsed(field: str, value: Any) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from astorids_gym.training.es.report import ROUND_ROBIN, Exam
@@ -47,15 +48,16 @@ def _draw_heatmaps(tables: Mapping[str, Scores], path: Path) -> None:
 def _draw_curves(exams: Sequence[Exam], path: Path) -> None:
     """A panel for each stage, whose exams are under that stage's own settings."""
     stages = {name: list(group) for name, group in groupby(exams, lambda exam: exam.stage)}
-    rivals = list(dict.fromkeys(rival for exam in exams for rival in exam.win_rates))
-    figure = Figure(figsize=(1 + 3.4 * len(stages), 3.4), layout="tight")
+    rivals = dict.fromkeys(rival for exam in exams for rival in exam.win_rates)
+    colors = {rival: colormaps["tab20"](2 * at % 20 + at // 10 % 2) for at, rival in enumerate(rivals)}
+    figure = Figure(figsize=(1 + 3.8 * len(stages), 3.4), layout="tight")
     panels = figure.subplots(1, len(stages), sharey=True, squeeze=False)[0]
     for axes, (name, stage) in zip(panels, stages.items(), strict=True):
         for rival in stage[0].win_rates:
             points = [exam.generation for exam in stage], [exam.win_rates[rival] for exam in stage]
-            axes.plot(*points, marker=".", color=f"C{rivals.index(rival)}", label=rival)
+            axes.plot(*points, marker=".", color=colors[rival], label=rival)
         axes.set(title=f"Training {name}", xlabel="Generation", ylim=(-0.02, 1.02))
         axes.grid(alpha=0.3)
-        axes.legend(loc="lower right", fontsize=8)
+        axes.legend(loc="lower right", fontsize=7, ncols=1 + (len(stage[0].win_rates) > 5))
     panels[0].set_ylabel("Score on fixed seeds")
     figure.savefig(path, dpi=DPI)

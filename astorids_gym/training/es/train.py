@@ -35,7 +35,10 @@ class Ledger(msgspec.Struct):
     pool: Pool
     generation: int = 0  # of all stages together
     samples: int = 0  # matches
+    stage: str = ""
     best_score: float = 0.0  # in this stage
+    passed: bool = False  # by the network with that score
+    retaken: list[str] = []
     seconds: float = 0.0
     cpu_seconds: float = 0.0
 
@@ -69,38 +72,49 @@ class Evolution:
         folder.rewind(self.ledger.samples)
 
     def run(self) -> Iterator[dict[str, Any]]:
-        ledger, stages = self.ledger, self.options.stages
+        ledger = self.ledger
         began, cpu_began = time.perf_counter() - ledger.seconds, time.process_time() - ledger.cpu_seconds
-        schedule = [(stage, step) for stage in stages for step in range(1, stage.generations + 1)]
-        for stage, step in schedule[ledger.generation :]:
+        while ledger.generation < len(schedule := self._schedule()):
+            stage, step = schedule[ledger.generation]
             if step == 1:
-                self._begin(stage, stages[: stages.index(stage)])
+                self._begin(stage)
             row = self._evolve(stage, step)
             ledger.generation += 1
             ledger.samples += stage.population * stage.scenarios
             if examined := step % stage.exam_every == 0 or step == stage.generations:
                 row |= self._examine(stage, step)
             ledger.seconds, ledger.cpu_seconds = time.perf_counter() - began, time.process_time() - cpu_began
-            row = {"stage": stage.name, "generation": ledger.generation, "samples": ledger.samples} | row
+            place = {"stage": stage.name, "generation": ledger.generation, "planned": len(schedule)}
+            row = place | {"samples": ledger.samples} | row
             row |= {"seconds": round(ledger.seconds, 2), "cpu_seconds": round(ledger.cpu_seconds, 2)}
             self.folder.log(row)
             if examined:
                 self.folder.save(ledger, self.adam)
             yield row
 
-    def _begin(self, stage: Stage, earlier: tuple[Stage, ...]) -> None:
-        """Adam and every estimate start afresh, and the last stage's best network joins the pool."""
-        past = list(self.ledger.pool.snapshots)
-        if earlier:
-            past.append(earlier[-1].name)
-            model = Model.load(self.folder.level(past[-1]), self.game)
-            self.folder.write(self.folder.snapshot(past[-1]), model)
+    def _schedule(self) -> list[tuple[Stage, int]]:
+        return [
+            (stage, step)
+            for stage in self.options.stages
+            for _ in range(1 + self.ledger.retaken.count(stage.name))
+            for step in range(1, stage.generations + 1)
+        ]
+
+    def _begin(self, stage: Stage) -> None:
+        """Go on from the best network so far, with a fresh Adam. That of a finished stage joins the pool."""
+        ledger, past = self.ledger, list(self.ledger.pool.snapshots)
+        if ledger.stage:
+            model = Model.load(self.folder.level(ledger.stage), self.game)
             centre = flatten(self.network, model.weights)
             centre[-(self.network.hidden[-1] + 1) * self.network.outputs :] *= stage.loosen
             self.adam = Adam.at(centre)
-        self.ledger.pool, self.ledger.best_score = Pool({}), 0.0
+            if ledger.stage != stage.name:
+                self.folder.write(self.folder.snapshot(ledger.stage), model)
+                past.append(ledger.stage)
+                ledger.best_score = 0.0
+        ledger.stage, ledger.pool = stage.name, Pool({})
         for name in past:
-            self.ledger.pool.add_snapshot(name)
+            ledger.pool.add_snapshot(name)
 
     def _evolve(self, stage: Stage, step: int) -> dict[str, Any]:
         pool, centre, progress = self.ledger.pool, self.adam.centre, (step - 1) / stage.generations
@@ -131,18 +145,20 @@ class Evolution:
 
     def _examine(self, stage: Stage, step: int) -> dict[str, Any]:
         """Play the stage's opponents on fixed seeds, and keep the best network so far."""
-        folder, model = self.folder, self._model()
+        ledger, folder, model = self.ledger, self.folder, self._model()
         policy = model.policy(self.game)
         win_rates = {name: self._win_rate(stage, policy, name) for name in dict.fromkeys(stage.opponents)}
         score = sum(win_rates.values()) / len(win_rates)
-        if score >= self.ledger.best_score:
-            self.ledger.best_score = score
+        if score >= ledger.best_score:
+            ledger.best_score, ledger.passed = score, min(win_rates.values()) >= stage.pass_mark
             folder.write(folder.level(stage.name), model)
             folder.write(folder.best, model)
         folder.write(folder.latest, model)
         if stage.self_play:
-            folder.write(folder.snapshot(f"{stage.name}-{step}"), model)
-            self.ledger.pool.add_snapshot(f"{stage.name}-{step}")
+            folder.write(folder.snapshot(f"{stage.name}-{ledger.generation}"), model)
+            ledger.pool.add_snapshot(f"{stage.name}-{ledger.generation}")
+        if step == stage.generations and not ledger.passed and ledger.retaken.count(stage.name) < stage.retakes:
+            ledger.retaken.append(stage.name)
         return {"score": round(score, 4), "win_rates": win_rates}
 
     def _win_rate(self, stage: Stage, policy: Policy, opponent: str) -> float:
