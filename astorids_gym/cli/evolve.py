@@ -42,7 +42,9 @@ def es(
     with ProgressBar() as progress:
         progress.working("Compiling")
         for row in train(options, out, threads):
-            progress.show(f"Generation {row['generation']} of {row['planned']}", row["generation"], row["planned"])
+            progress.show(
+                f"Generation {row['generation']} of {row['planned']}", row["generation"], row["planned"]
+            )
             if "win_rates" in row:
                 rates = "  ".join(f"{name} {rate:4.0%}" for name, rate in row["win_rates"].items())
                 progress.note(

@@ -15,6 +15,7 @@ import numpy as np
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Array
 from astorids_gym.core.jit import inlined
+from astorids_gym.core.records import record_type
 from astorids_gym.games.astorids.bodies import Asteroid, Bullet, Ship
 from astorids_gym.games.astorids.config import Config
 
@@ -25,11 +26,6 @@ CAUSES = ("enemy_bullet", "friendly_bullet", "asteroid", "ram")
 ENEMY_BULLET, FRIENDLY_BULLET, ASTEROID_CRASH, RAM = range(len(CAUSES))
 EDGES, HALVES = range(2)
 TURN, THRUST, FIRE = range(3)
-
-
-def record_type(fields: list[tuple[Any, ...]]) -> np.dtype[Any]:
-    """A dtype whose elements read as `ship.x`, in Python as well as in Numba."""
-    return np.dtype((np.record, np.dtype(fields, align=True)), align=True)
 
 
 def _mirror(kind: type[msgspec.Struct]) -> tuple[np.dtype[Any], struct.Struct]:

@@ -12,7 +12,14 @@ from astorids_gym.core.game import Game
 from astorids_gym.core.settings import check_fields, check_overrides
 from astorids_gym.envs.arena import Task
 
-QUICK = {"generations": 6, "population": 16, "scenarios": 8, "exam_every": 3, "exam_matches": 16, "retakes": 0}
+QUICK = {
+    "generations": 6,
+    "population": 16,
+    "scenarios": 8,
+    "exam_every": 3,
+    "exam_matches": 16,
+    "retakes": 0,
+}
 
 
 class Options(msgspec.Struct, frozen=True):

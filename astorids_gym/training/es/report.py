@@ -48,7 +48,9 @@ class Report:
         """`run` is a run's folder; by default, the game's own trained levels."""
         curriculum = curriculum_of(game)
         if not run and not hasattr(game, "curriculum"):
-            raise UsageError(f"{game.name} has no evolved levels of its own. Name a run's folder, or a --game.")
+            raise UsageError(
+                f"{game.name} has no evolved levels of its own. Name a run's folder, or a --game."
+            )
         run = run or game.learning.trained
         trained = {s.name: Model.load(run / f"{s.name}.npz", game).policy(game) for s in curriculum.stages}
         self.game, self.exams = game, _read_exams(run / "metrics.jsonl")

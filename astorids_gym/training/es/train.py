@@ -157,7 +157,11 @@ class Evolution:
         if stage.self_play:
             folder.write(folder.snapshot(f"{stage.name}-{ledger.generation}"), model)
             ledger.pool.add_snapshot(f"{stage.name}-{ledger.generation}")
-        if step == stage.generations and not ledger.passed and ledger.retaken.count(stage.name) < stage.retakes:
+        if (
+            step == stage.generations
+            and not ledger.passed
+            and ledger.retaken.count(stage.name) < stage.retakes
+        ):
             ledger.retaken.append(stage.name)
         return {"score": round(score, 4), "win_rates": win_rates}
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from astorids_gym.core.game import Array
 from astorids_gym.core.jit import compiled, kernel
+from astorids_gym.core.records import record_type
 from astorids_gym.core.stream import absorb, chance, uniform
 from astorids_gym.games.astorids.bots.ace import GHOST, fly_ace
 from astorids_gym.games.astorids.bots.formations import FORMATIONS, Layout, formation_course, lay_out
@@ -18,7 +19,6 @@ from astorids_gym.games.astorids.records import (
     Battle,
     View,
     open_battle,
-    record_type,
 )
 
 PILOT = record_type([("stream", "Q"), ("life", "q"), ("preferred_range", "d"), *GHOST])

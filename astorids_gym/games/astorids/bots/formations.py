@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from astorids_gym.core.jit import compiled
+from astorids_gym.core.records import record_type
 from astorids_gym.games.astorids.bots.piloting import Course, Quarry, arrive, gun_range, to_zone
 from astorids_gym.games.astorids.geometry import length, offset, offset_to
-from astorids_gym.games.astorids.records import Battle, Record, record_type
+from astorids_gym.games.astorids.records import Battle, Record
 
 Slots = tuple[tuple[float, float], ...]  # each ship's place: pixels ahead of and right of the team's centre
 

@@ -12,13 +12,14 @@ import numpy as np
 from astorids_gym.core.game import Array
 from astorids_gym.core.jit import compiled, kernel
 from astorids_gym.core.learning import OBSERVATION_LIMIT
+from astorids_gym.core.records import record_type
 from astorids_gym.games.astorids.bots import team_size
 from astorids_gym.games.astorids.bots.piloting import NOBODY, gun_range, to_zone
 from astorids_gym.games.astorids.bots.sights import closest_pass, passing, shot_at
 from astorids_gym.games.astorids.geometry import clip, in_zone, length, offset
 from astorids_gym.games.astorids.learning.controls import way_home
 from astorids_gym.games.astorids.learning.ranking import RANKED, clear, rank, rank_targets
-from astorids_gym.games.astorids.records import Battle, Record, View, open_battle, record_type
+from astorids_gym.games.astorids.records import Battle, Record, View, open_battle
 from astorids_gym.games.astorids.rules import total
 
 

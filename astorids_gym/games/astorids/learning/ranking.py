@@ -4,9 +4,10 @@ import math
 
 from astorids_gym.core.game import Array
 from astorids_gym.core.jit import compiled
+from astorids_gym.core.records import record_type
 from astorids_gym.games.astorids.bots.piloting import NOBODY
 from astorids_gym.games.astorids.geometry import length, offset
-from astorids_gym.games.astorids.records import Battle, Record, record_type
+from astorids_gym.games.astorids.records import Battle, Record
 
 RANKED = record_type([("key", "d"), ("index", "q")])
 

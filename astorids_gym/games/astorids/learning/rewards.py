@@ -8,8 +8,8 @@ import numpy as np
 
 from astorids_gym.core.game import Array
 from astorids_gym.core.jit import kernel
+from astorids_gym.core.records import record_type
 from astorids_gym.games.astorids.events import Events
-from astorids_gym.games.astorids.records import record_type
 
 Weight = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
