@@ -127,6 +127,13 @@ class Ledger:
         """The seed on which this match was played, if it was."""
         return self.pairings[names].seeds.get(round) if names in self.pairings else None
 
+    def has_played(self, pair: tuple[str, str], rounds: int) -> bool:
+        """Whether two entries have played so many rounds, from both sides."""
+        return all(
+            names in self.pairings and all(map(self.pairings[names].seeds.__contains__, range(rounds)))
+            for names in (pair, pair[::-1])
+        )
+
     def against(self, name: str, opponent: str) -> Tally:
         """An entry's record against one opponent, on both sides."""
         seatings = enumerate([(name, opponent), (opponent, name)])

@@ -42,8 +42,9 @@ def match_seed(league_seed: int, pair: Pair, round: int) -> int:
 
 def missing_bouts(ledger: Ledger, pairs: Sequence[Pair], rounds: int, league_seed: int) -> Iterator[Bout]:
     """Round by round, so that a league that is cut short is still even."""
+    unfinished = [pair for pair in pairs if not ledger.has_played(pair, rounds)]
     for round in range(rounds):
-        for first, second in pairs:
+        for first, second in unfinished:
             seeds = {names: ledger.seed_of(names, round) for names in [(first, second), (second, first)]}
             if seatings := tuple(names for names, seed in seeds.items() if seed is None):
                 recorded = [seed for seed in seeds.values() if seed is not None]

@@ -82,7 +82,7 @@ class Stats(msgspec.Struct, gc=False):
 
 
 class Result(msgspec.Struct, kw_only=True, gc=False):
-    """One line of a results file. Each dict is by side, and the game's `summary` reads as attributes too."""
+    """One line of a results file. `names`, `score`, `versions` and `stats` are by side."""
 
     format: int = FORMAT
     names: dict[str, str]
@@ -109,11 +109,6 @@ class Result(msgspec.Struct, kw_only=True, gc=False):
         if self.winner != "draw" and self.winner not in sides:
             raise ValueError("the winner must be a side or a draw")
 
-    def __getattr__(self, name: str) -> Any:
-        if name == "summary" or name not in self.summary:
-            raise AttributeError(f"A result has no {name!r}.")
-        return self.summary[name]
-
     @property
     def terms(self) -> Terms:
         return Terms(self.game, self.rules_version, self.realtime, self.fixed, self.overrides)
@@ -134,3 +129,12 @@ class Result(msgspec.Struct, kw_only=True, gc=False):
     def from_dict(cls, fields: dict[str, Any]) -> Self:
         summary = {name: value for name, value in fields.items() if name not in cls.__struct_fields__}
         return msgspec.convert(fields | {"summary": summary}, cls)
+
+
+class MatchResult(Result, gc=False):
+    """The game's `summary` reads as attributes too, at a cost that a large results file could not bear."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "summary" or name not in self.summary:
+            raise AttributeError(f"A result has no {name!r}.")
+        return self.summary[name]

@@ -9,7 +9,7 @@ import numpy as np
 from astorids_gym.competition.agents.entry import Entry
 from astorids_gym.competition.agents.link import SocketLink, wait
 from astorids_gym.competition.agents.protocol import encode
-from astorids_gym.competition.match.result import Result, Terms
+from astorids_gym.competition.match.result import MatchResult, Result, Terms
 from astorids_gym.competition.match.seats import AgentSeat, PolicySeat, Seat
 from astorids_gym.core.game import DRAW, Events
 from astorids_gym.core.registry import load_game
@@ -140,7 +140,7 @@ class Match:
         winner = int(status.winner[0])
         if any(record.forfeit for record in stats):
             winner = next((side for side, record in enumerate(stats) if not record.forfeit), DRAW)
-        return Result(
+        return MatchResult(
             names={side: entry.name for side, entry in zip(sides, self.entries, strict=True)},
             versions={side: entry.version for side, entry in zip(sides, self.entries, strict=True)},
             winner="draw" if winner == DRAW else sides[winner],
