@@ -15,8 +15,9 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Kernels work in arrays that their caller owns. Counting references to those would double their cost.
-OPTIONS = {"error_model": "numpy", "_nrt": False}
+# Kernels work in arrays that their caller owns. Counting references to those is costly,
+# and so is passing them down through real calls.
+OPTIONS = {"error_model": "numpy", "_nrt": False, "forceinline": True}
 
 if numba.config.DISABLE_JIT:
     np.seterr(over="ignore")  # random streams wrap around on purpose

@@ -33,7 +33,7 @@ def step(battles: Array, actions: Array) -> Events:
     """Play one decision step in place. `actions` has shape (n, 2, team_size, 3)."""
     count, _, team_size, _ = actions.shape
     by_ship, zone_points = np.zeros((count, 2 * team_size), SHIP_EVENTS), np.zeros((count, 2))
-    if not _step(battles, actions.reshape(count, 2 * team_size, 3), by_ship, zone_points):
+    if not _step(battles, np.ascontiguousarray(actions, np.float64), by_ship, zone_points):
         raise ValueError(f"Actions of shape {actions.shape} do not fit these battles.")
     return Events(by_ship, zone_points)
 
@@ -58,12 +58,12 @@ def _begin(battles: Array) -> None:
 
 
 @kernel
-def _step(battles: Array, commands: Array, by_ship: Array, zone_points: Array) -> bool:
+def _step(battles: Array, actions: Array, by_ship: Array, zone_points: Array) -> bool:
     for index in range(len(battles)):
         battle = open_battle(battles[index])
-        if commands.shape[:2] != (len(battles), len(battle.ships)):
+        if actions.shape != (len(battles), 2, battle.config.team_size, 3):
             return False
-        rules.play_step(battle, commands[index], by_ship[index], zone_points[index])
+        rules.play_step(battle, actions[index], by_ship[index], zone_points[index])
     return True
 
 

@@ -1,42 +1,57 @@
 """How one ship answers its controls for one tick."""
 
 import math
+from typing import NamedTuple
 
 from astorids_gym.core.jit import compiled
-from astorids_gym.games.astorids.geometry import clip, length, move, normalised
+from astorids_gym.games.astorids.geometry import length, move, normalised
 from astorids_gym.games.astorids.records import Record
 
 
+class Air(NamedTuple):
+    """What a tick does to every ship alike, worked out once."""
+
+    drag: float  # the share of its velocity that a ship keeps
+    swing_cos: float  # of the farthest that flight swings a velocity
+    swing_sin: float
+
+
 @compiled
-def fly(config: Record, ship: Record, turn: float, thrust: bool, drag_factor: float) -> None:
-    """`turn` is in [-1, 1]; `drag_factor` is the share of its velocity that a ship keeps over a tick."""
-    if config.flight:
-        bank(config, ship, turn)
-    else:
-        ship.angle = normalised(ship.angle + turn * config.turn_rate * config.dt)
+def air_of(config: Record) -> Air:
+    swing = min(config.lift * config.dt, math.pi)
+    return Air(math.exp(-config.drag * config.dt), math.cos(swing), math.sin(swing))
+
+
+@compiled
+def fly(config: Record, ship: Record, turn: float, thrust: bool, air: Air) -> None:
+    """`turn` is in [-1, 1]."""
+    speed = length(ship.vx, ship.vy)
+    agility = turn_factor(config, speed) if config.flight else 1.0
+    ship.angle = normalised(ship.angle + turn * config.turn_rate * agility * config.dt)
     ship.thrusting = thrust
-    if thrust:
-        ship.vx += config.thrust * config.dt * math.cos(ship.angle)
-        ship.vy += config.thrust * config.dt * math.sin(ship.angle)
-    ship.vx *= drag_factor
-    ship.vy *= drag_factor
-    speed = length(ship.vx, ship.vy)
+    nose_x, nose_y = math.cos(ship.angle), math.sin(ship.angle)
+    vx, vy = ship.vx, ship.vy
+    if config.flight and speed > 1e-6:
+        vx, vy = swing(vx, vy, speed, nose_x, nose_y, air)
+        bled = math.exp(-config.bleed * abs(turn) * config.dt)
+        vx, vy = vx * bled, vy * bled
+    push = config.thrust * config.dt * thrust
+    vx, vy = (vx + push * nose_x) * air.drag, (vy + push * nose_y) * air.drag
+    speed = length(vx, vy)
     if speed > config.max_speed:
-        ship.vx *= config.max_speed / speed
-        ship.vy *= config.max_speed / speed
-    move(config, ship, ship.vx * config.dt, ship.vy * config.dt)
+        vx, vy = vx * config.max_speed / speed, vy * config.max_speed / speed
+    ship.vx, ship.vy = vx, vy
+    move(config, ship, vx * config.dt, vy * config.dt)
 
 
 @compiled
-def bank(config: Record, ship: Record, turn: float) -> None:
-    """Turn like an aircraft: the velocity swings after the nose, and turning bleeds speed."""
-    speed = length(ship.vx, ship.vy)
-    ship.angle = normalised(ship.angle + turn * config.turn_rate * turn_factor(config, speed) * config.dt)
-    if speed > 1e-6:
-        travel = math.atan2(ship.vy, ship.vx)
-        travel += clip(normalised(ship.angle - travel), config.lift * config.dt)
-        speed *= math.exp(-config.bleed * abs(turn) * config.dt)
-        ship.vx, ship.vy = speed * math.cos(travel), speed * math.sin(travel)
+def swing(vx: float, vy: float, speed: float, nose_x: float, nose_y: float, air: Air) -> tuple[float, float]:
+    """Turn a velocity toward the nose, as far as one tick allows. Vectors are far quicker than angles."""
+    if vx * nose_x + vy * nose_y >= speed * air.swing_cos:
+        return speed * nose_x, speed * nose_y
+    # A ship that flies exactly backward swings anticlockwise, whatever the rounding.
+    sin = math.copysign(air.swing_sin, vx * nose_y - vy * nose_x - 1e-15 * speed)
+    return vx * air.swing_cos - vy * sin, vx * sin + vy * air.swing_cos
 
 
 @compiled

@@ -59,8 +59,9 @@ def within(config: Any, a: Any, b: Any, reach: float) -> bool:
 
 @compiled
 def move(config: Any, body: Any, dx: float, dy: float) -> None:
-    body.x = wrap(body.x + dx, config.width)
-    body.y = wrap(body.y + dy, config.height)
+    body.x, body.y = body.x + dx, body.y + dy
+    if not (0 <= body.x < config.width and 0 <= body.y < config.height):
+        body.x, body.y = wrap(body.x, config.width), wrap(body.y, config.height)
 
 
 @compiled

@@ -3,8 +3,10 @@
 import math
 import reprlib
 from collections.abc import Mapping
-from numbers import Real
+from functools import cache
 from typing import Any
+
+import numpy as np
 
 from astorids_gym.core.game import Array
 from astorids_gym.games.astorids.bodies import MAX_COMMANDS, SIDES, ActionMessage, StateMessage
@@ -12,6 +14,7 @@ from astorids_gym.games.astorids.config import Config
 from astorids_gym.games.astorids.records import View
 from astorids_gym.games.astorids.snapshot import Snapshot, restore
 
+NUMBERS = (float, int, np.floating, np.integer)
 FLAGS = {False: 0.0, True: 1.0}  # 0, 1 and NumPy's booleans hash to the same keys
 
 
@@ -67,36 +70,47 @@ def read_commands(message: object, side: int, team_size: int, values: Any) -> li
         return [f'an action must be an object with a "ships" list, not {reprlib.repr(message)}']
     if len(commands) > MAX_COMMANDS:
         return [f"an action may hold {MAX_COMMANDS} commands, not {len(commands)}"]
-    first = side * team_size
-    ids, commanded, rejections = range(first, first + team_size), set(), []
+    uncommanded, rejections = _offsets(side, team_size).copy(), []
     for command in commands:
         try:
             ship, turn = command["id"], command.get("turn", 0.0)
             thrust, fire = FLAGS[command.get("thrust", False)], FLAGS[command.get("fire", False)]
+            if type(turn) is not float or turn - turn:  # only a finite number less itself is 0
+                turn = _finite(turn)
+            at = uncommanded.pop(ship if type(ship) is int else _finite(ship))
         except (AttributeError, LookupError, TypeError):
-            rejections.append(_malformed(command))
-            continue
-        if (type(ship) is not int and not _is_number(ship)) or ship not in ids:
-            rejections.append(
-                f"id {reprlib.repr(ship)} is not one of this team's ships, {first} to {ids[-1]}"
-            )
-        elif ship in commanded:
-            rejections.append(f"ship {ship} has more than one command")
-        elif (type(turn) is not float and not _is_number(turn)) or not -math.inf < turn < math.inf:
-            rejections.append(f"the turn of ship {ship} must be a finite number, not {reprlib.repr(turn)}")
+            rejections.append(_reason(command, list(_offsets(side, team_size))))
         else:
-            commanded.add(ship)
-            at = 3 * (int(ship) - first)
             values[at] = -1.0 if turn < -1.0 else 1.0 if turn > 1.0 else turn
             values[at + 1], values[at + 2] = thrust, fire
     return rejections
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
+@cache
+def _offsets(side: int, team_size: int) -> dict[float, int]:
+    """Where each of a team's ships has its values, by id."""
+    return {side * team_size + seat: 3 * seat for seat in range(team_size)}
 
 
-def _malformed(command: object) -> str:
-    if isinstance(command, dict) and "id" in command:
-        return f"thrust and fire must be true or false in {reprlib.repr(command)}"
-    return f'a command must be an object with an "id", not {reprlib.repr(command)}'
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, NUMBERS) and type(value) is not bool and -math.inf < value < math.inf
+
+
+def _finite(value: Any) -> Any:
+    if not _is_finite(value):
+        raise TypeError
+    return value
+
+
+def _reason(command: object, ids: list[float]) -> str:
+    if not isinstance(command, dict) or "id" not in command:
+        return f'a command must be an object with an "id", not {reprlib.repr(command)}'
+    ship, turn = command["id"], command.get("turn", 0.0)
+    if not _is_finite(ship) or ship not in ids:
+        return f"id {reprlib.repr(ship)} is not one of this team's ships, {ids[0]} to {ids[-1]}"
+    if not _is_finite(turn):
+        return f"the turn of ship {ship} must be a finite number, not {reprlib.repr(turn)}"
+    for name in ("thrust", "fire"):
+        if not isinstance(flag := command.get(name, False), (*NUMBERS, np.bool_)) or flag not in FLAGS:
+            return f"the {name} of ship {ship} must be true or false, not {reprlib.repr(flag)}"
+    return f"ship {ship} has more than one command"

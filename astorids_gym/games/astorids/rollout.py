@@ -14,7 +14,7 @@ def play_plans(battles: Array, team: int, plans: Array, opponent: Bot) -> Events
     count, _, team_size, _ = plans.shape
     events = Events(np.zeros((count, 2 * team_size), SHIP_EVENTS), np.zeros((count, 2)))
     pilots = opponent.start(View(battles, 1 - team))[0]
-    scratch = np.empty_like(battles[0]), np.empty_like(pilots), np.empty((2 * team_size, 3))
+    scratch = np.empty_like(battles[0]), np.empty_like(pilots), np.empty((2, team_size, 3))
     _play(battles[0], pilots, team, plans, opponent.style, *scratch, events.by_ship, events.zone_points)
     return events
 
@@ -33,7 +33,7 @@ def _play(
     zone_points: Array,
 ) -> None:
     size = len(pilots)
-    ours, theirs = commands[team * size :][:size], commands[(1 - team) * size :][:size]
+    ours, theirs = commands[team], commands[1 - team]
     for plan in range(len(plans)):
         for byte in range(len(row)):
             row[byte] = first_row[byte]

@@ -1,6 +1,6 @@
 """The rules of a battle. Order matters throughout: each change is seen by all that follows it.
 
-`commands` has a row of (turn, thrust, fire) for each ship, and `events` a record for each ship to count in.
+`commands` has (turn, thrust, fire) by team and seat, and `events` a record for each ship to count in.
 """
 
 import math
@@ -9,7 +9,7 @@ import numpy as np
 
 from astorids_gym.core.game import DRAW, Array
 from astorids_gym.core.jit import compiled
-from astorids_gym.games.astorids.flight import fly
+from astorids_gym.games.astorids.flight import Air, air_of, fly
 from astorids_gym.games.astorids.geometry import clip, in_zone, length, move, offset, within
 from astorids_gym.games.astorids.records import (
     ASTEROID_CRASH,
@@ -35,8 +35,9 @@ NOTHING = -1
 def play_step(battle: Battle, commands: Array, events: Array, zone_points: Array) -> None:
     if is_over(battle):
         return
+    air = air_of(battle.config)
     for _ in range(battle.config.frame_skip):
-        command_ships(battle, commands, events)
+        command_ships(battle, commands, events, air)
         collide_ships(battle, events)
         move_bullets(battle, events)
         move_asteroids(battle, events)
@@ -45,9 +46,8 @@ def play_step(battle: Battle, commands: Array, events: Array, zone_points: Array
 
 
 @compiled
-def command_ships(battle: Battle, commands: Array, events: Array) -> None:
+def command_ships(battle: Battle, commands: Array, events: Array, air: Air) -> None:
     config = battle.config
-    drag_factor = math.exp(-config.drag * config.dt)
     for ship in battle.ships:
         if not ship.alive:
             await_respawn(battle, ship)
@@ -57,11 +57,12 @@ def command_ships(battle: Battle, commands: Array, events: Array) -> None:
         if config.heat:
             ship.heat = max(0.0, ship.heat - config.heat_cooling * config.dt)
             ship.overheated = ship.overheated and ship.heat > config.heat_resume
-        turn = commands[ship.id, TURN]
+        command = commands[ship.team, ship.id - ship.team * config.team_size]
+        turn = command[TURN]
         obeyed = math.isfinite(turn)
-        thrust, fire = obeyed and commands[ship.id, THRUST] > 0, obeyed and commands[ship.id, FIRE] > 0
-        fly(config, ship, clip(turn, 1.0) if obeyed else 0.0, thrust, drag_factor)
-        if fire and ship.cooldown <= 0 and not ship.overheated:
+        thrust, fire = obeyed & (command[THRUST] > 0), obeyed & (command[FIRE] > 0)
+        fly(config, ship, clip(turn, 1.0) if obeyed else 0.0, thrust, air)
+        if ship.cooldown <= 0 and not ship.overheated and fire:
             shoot(battle, ship, events[ship.id])
 
 

@@ -61,12 +61,13 @@ class Simulation:
         Commands are checked as the referee checks them. A battle that is over stays as it is.
         """
         size = self.config.team_size
-        commands = np.zeros(6 * size)
+        commands = np.zeros((1, 2, size, 3))
+        values = commands.data.cast("B").cast("d")
         for side, action in actions.items():
             team = team_of(side)
-            read_commands(action, team, size, commands.data[3 * size * team :])
+            read_commands(action, team, size, values[3 * size * team :])
         self._bodies = {}
-        return batch.step(self._battles, commands.reshape(1, 2, size, 3))[0]
+        return batch.step(self._battles, commands)[0]
 
     def rollout(self, player: str, plans: ArrayLike, opponent: str = "bots") -> Events:
         """Play each of `player`'s plans from here against a built-in bot, leaving this battle as it is.

@@ -15,7 +15,7 @@ from astorids_gym.games.astorids.bots.sights import (
     turn_toward,
     victim_of_shot,
 )
-from astorids_gym.games.astorids.flight import fly
+from astorids_gym.games.astorids.flight import air_of, fly
 from astorids_gym.games.astorids.geometry import length, normalised, offset
 from astorids_gym.games.astorids.records import Battle, Record
 
@@ -53,6 +53,7 @@ class Coarse(NamedTuple):
     turn_slow: float
     turn_fast: float
     bleed: float
+    drag: float
 
 
 @compiled
@@ -168,11 +169,12 @@ def trace(config: Record, ship: Record, ghost: Record, course: Course) -> None:
     coarse = Coarse(
         STRIDE, config.width, config.height, config.turn_rate, config.thrust, config.max_speed,
         config.flight, config.lift, config.corner_speed, config.turn_slow, config.turn_fast, config.bleed,
+        config.drag,
     )  # fmt: skip
-    drag_factor = math.exp(-config.drag * STRIDE)
+    air = air_of(coarse)
     ghost.x, ghost.y, ghost.vx, ghost.vy, ghost.angle = ship.x, ship.y, ship.vx, ship.vy, ship.angle
     for stride in range(1, STRIDES + 1):
-        fly(coarse, ghost, turn_toward(config, ghost, course.heading, STRIDE), course.thrust, drag_factor)
+        fly(coarse, ghost, turn_toward(config, ghost, course.heading, STRIDE), course.thrust, air)
         ghost.path[stride, 0], ghost.path[stride, 1] = offset(config, ship, ghost)
 
 
