@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from itertools import islice
 from pathlib import Path
 
@@ -20,10 +21,7 @@ every_bot = pytest.mark.parametrize("spec", GAME.bots)
 
 
 def fingerprint(spec):
-    """Where the ships are, to the pixel, after a bot has played itself for twelve seconds.
-
-    Short matches and coarse places keep it the same under every platform's last digits.
-    """
+    """Where the ships are, to the pixel, after a bot has played itself for twelve seconds."""
     settings = [Config.drawn(seed, flight=seed % 2 == 1, battle_seconds=12) for seed in range(6)]
     battles = GAME.start(settings, range(6))
     for _ in play_out(GAME, battles, [GAME.bots[spec]] * 2):
@@ -42,6 +40,7 @@ def record():
 
 
 @every_bot
+@pytest.mark.skipif(sys.platform != "linux", reason="recorded with the last digits of Linux's maths library")
 def test_a_bot_plays_as_its_version_was_recorded(spec):
     key = f"rules {GAME.rules_version}, {spec} {GAME.bots[spec].version}"
     assert fingerprint(spec) == json.loads(RECORDING.read_text()).get(key), (
