@@ -25,6 +25,14 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests on Docker run one after another: each run clears up after any other that was killed."""
+    for item in items:
+        if "docker_client" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("docker"))
+
+
 def require(available, what):
     """Skip where something optional is missing, unless this is the CI that must have everything."""
     if not available:
