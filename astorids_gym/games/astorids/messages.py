@@ -14,7 +14,7 @@ from astorids_gym.games.astorids.config import Config
 from astorids_gym.games.astorids.records import View
 from astorids_gym.games.astorids.snapshot import Snapshot, restore
 
-NUMBERS = (float, int, np.floating, np.integer)
+NUMBERS: Any = (float, int, np.floating, np.integer)
 FLAGS = {False: 0.0, True: 1.0}  # 0, 1 and NumPy's booleans hash to the same keys
 
 
