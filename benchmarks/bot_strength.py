@@ -51,6 +51,6 @@ def rank_styles(seeds):
 
 
 if __name__ == "__main__":
-    match_seeds = range(10_000, 10_000 + (int(sys.argv[1]) if sys.argv[1:] else 400))
+    match_seeds = range(10_000, 10_000 + (int(sys.argv[1]) if sys.argv[1:] else 200))
     describe_default(match_seeds)
     rank_styles(match_seeds)

@@ -12,10 +12,12 @@ from hypothesis import strategies as st
 
 from astorids_gym.competition import make_agent, run_match
 from astorids_gym.competition.agents.specs import parse_entry
+from astorids_gym.core.duel import duel
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.model import Header, Model
 from astorids_gym.core.network import Network
 from astorids_gym.core.registry import load_game
+from astorids_gym.envs.policies import load_policy
 
 GAME = load_game("astorids")
 SHORT = {"battle_seconds": 8}
@@ -125,3 +127,21 @@ def test_a_changed_byte_is_refused_or_harmless(tmp_path, data):
         assert "mine.npz" in str(error)
     else:
         assert loaded.policy(GAME).version == model.policy(GAME).version
+
+
+@pytest.mark.parametrize(
+    ("stronger", "weaker"), [("rookie", "bots"), ("veteran", "bots"), ("champion", "rookie")]
+)
+def test_a_trained_baseline_still_wins(stronger, weaker):
+    """It fails if the observations or the menus change under models that were trained on them."""
+    settings = [GAME.settings(seed, False, {}) for seed in range(10)]
+    assert (
+        duel(GAME, load_policy(GAME, stronger), load_policy(GAME, weaker), settings, range(10)).mean() >= 0.7
+    )
+
+
+def test_the_house_models_play(repository):
+    models = sorted((repository / "competition" / "models").glob("*.npz"))
+    assert len(models) >= 3
+    for path in models:
+        assert run_match(str(path), "bots:sniper").winner == "blue"

@@ -26,7 +26,7 @@ class Astorids:
     rules_version = 1
     settings_type = Config
     drawn = DRAWN
-    baselines = ("bots", "bots:fingerfour", "bots:pincer")
+    baselines = ("bots", "bots:fingerfour", "bots:pincer", "rookie", "veteran", "champion")
     bots = BOTS
     messages = Messages()
     artist = Artist()
