@@ -108,17 +108,12 @@ class Arena:
 
     def step(self, actions: ArrayLike) -> Outcome:
         """Hold the learner's actions, (n, seats, values) or the same flattened, for `task.repeat` steps."""
-        task, game, learning = self.task, self.task.game, self.task.game.learning
+        task, game = self.task, self.task.game
         held = np.asarray(actions).reshape(*self._places, -1)
         held = held.astype(np.float64 if task.continuous else np.int64, casting="same_kind", copy=False)
-        rewards = np.zeros(self._places, np.float32)
-        for _ in range(task.repeat):
-            self._command(held)
-            self.state, events = game.step(self.state, self._actions)
-            if self._screen:
-                self._screen.step(self.state, events)
-            for side, seats in self._seats.items():
-                rewards[seats] += learning.reward(events, side, task.rewards)
+        rewards = self._advance(held)
+        for _ in range(task.repeat - 1):
+            rewards += self._advance(held)
         over = game.over(self.state)
         if not np.count_nonzero(over):
             return Outcome(rewards, over, over.copy(), np.zeros(len(over)))
@@ -127,7 +122,8 @@ class Arena:
             rewards[seats] += (over * task.rewards.win * (2 * scores(status.winner, side) - 1))[:, None]
         return Outcome(rewards, status.terminated, status.truncated, scores(status.winner, self.side))
 
-    def _command(self, held: Array) -> None:
+    def _advance(self, held: Array) -> Array:
+        """Play one decision step, and give its rewards."""
         game = self.task.game
         for side, seats in self._seats.items():
             if self.task.continuous:
@@ -137,6 +133,11 @@ class Arena:
         if self.opponent:
             view = game.view(self.state, 1 - self.side)
             self._memory, self._actions[:, 1 - self.side] = self.opponent.act(self._memory, view)
+        self.state, events = game.step(self.state, self._actions)
+        if self._screen:
+            self._screen.step(self.state, events)
+        paid = [game.learning.reward(events, side, self.task.rewards) for side in self._seats]
+        return np.asarray(paid[0] if self.opponent else np.concatenate(paid, axis=1), np.float32)
 
     def restart(self, mask: Array) -> None:
         """Begin the next match in the masked places. Its seed follows from the last one's alone."""
