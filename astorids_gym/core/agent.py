@@ -8,6 +8,7 @@ class Agent:
 
     player: str
     params: dict[str, Any]
+    state_type: Any = Any  # what a state's JSON is read into: plain dicts, or a quicker msgspec type
 
     def get_agent_type(self) -> str:
         """A name to show in results."""

@@ -67,7 +67,7 @@ class Messages(Protocol):
     def write_view(self, view: View) -> Json: ...
 
     def read_view(self, message: Json, settings: Settings, side: int) -> View:
-        """Raises `UsageError` for a message that is not a view under these settings."""
+        """From plain JSON or the "state" type. Raises `UsageError` if it is no view under these settings."""
 
     def write_action(self, action: Array, side: int) -> Json:
         """`action` has shape (seats, values)."""

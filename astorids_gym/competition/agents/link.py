@@ -167,9 +167,9 @@ def wait(links: Sequence[SocketLink], seconds: float) -> None:
     The last look comes after the deadline, so a reply that came in time is never missed by a busy runner.
     """
     deadline = perf_counter() + seconds
-    while any(link.waiting for link in links):
-        left = deadline - perf_counter()
-        for link in select.select([link for link in links if not link.failure], [], [], max(left, 0))[0]:
-            link.receive()
-        if left <= 0:
-            return
+    left = seconds
+    for awaited in links:
+        while awaited.waiting and left > 0:
+            left = deadline - perf_counter()
+            for link in select.select([link for link in links if not link.failure], [], [], max(left, 0))[0]:
+                link.receive()

@@ -16,6 +16,7 @@ class PolicyAgent(Agent):
 
     def __init__(self, game: str, policy: Policy, label: str) -> None:
         self.game, self.policy, self.label = game, policy, label
+        self.state_type = load_game(game).messages.types["state"]
 
     def get_agent_type(self) -> str:
         return self.label

@@ -29,7 +29,11 @@ class Request(msgspec.Struct, rename="camel"):
     class_name: str | None = None
     method: str | None = ""
     object_id: Any = None
-    args: list[Any] | None = []
+    args: Any = []
+
+
+class _Received(Request):
+    args: list[msgspec.Raw] | None = []  # read once the agent is known
 
 
 class Reply(NamedTuple):
@@ -38,13 +42,20 @@ class Reply(NamedTuple):
 
 
 encode = msgspec.json.Encoder(enc_hook=plain_value).encode
-_decode_request = msgspec.json.Decoder(Request).decode
+_decode_request = msgspec.json.Decoder(_Received).decode
+
+
+def _read_json(message: bytes) -> Any:
+    try:
+        return msgspec.json.decode(message)
+    except ValueError:  # the slower parser reads NaN, which then costs only its own command
+        return json.loads(message)
 
 
 def read_reply(message: bytes) -> Reply:
     """An untrusted reply. Anything but a well-formed "ok" is an error with a text."""
     try:
-        reply = json.loads(message)  # unlike msgspec it reads NaN, which then costs only its own command
+        reply = _read_json(message)
     except (ValueError, RecursionError):
         reply = None
     if not isinstance(reply, dict) or "status" not in reply:
@@ -110,10 +121,15 @@ class Session:
             traceback.print_exception(type(error), error, frames, file=sys.stderr)
 
 
-def _invoke(agent: Agent, method: str, args: list[Any]) -> Any:
+def _invoke(agent: Agent, method: str, encoded: list[msgspec.Raw]) -> Any:
     name = METHODS.get(method, method)
     if name not in METHODS.values():
         raise BadRequest(f"Unknown method: {method}. The methods are {', '.join(METHODS)}.")
+    try:
+        kind = agent.state_type if name == "get_action" else Any
+        args: list[Any] = [msgspec.json.decode(argument, type=kind) for argument in encoded]
+    except (ValueError, RecursionError) as error:
+        raise BadRequest(f"Not an argument of {method}: {error}") from None
     for argument in args:
         if isinstance(argument, dict):
             argument.pop("type", None)  # the class name that Kotlin clients add
