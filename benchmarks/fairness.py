@@ -2,10 +2,11 @@
 
 import gc
 import resource
+import tempfile
 import time
 from pathlib import Path
 
-from harness import Report
+from harness import Report, command_seconds
 
 from astorids_gym.competition import Player, make_agent, run_match
 from astorids_gym.competition.agents.specs import parse_entry
@@ -42,6 +43,9 @@ def container(report):
         )
     finally:
         host.stop()
+    with tempfile.TemporaryDirectory() as scratch:
+        seconds = command_seconds("evaluate", f"image:{entry.image}", cwd=scratch)
+    report.time("Its evaluation against the baselines, once built", None, 300, seconds, "s")
 
 
 def memory(report):
