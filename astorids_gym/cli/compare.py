@@ -58,7 +58,7 @@ def compare(
     checkpoint = checkpoint_for("compare", entries, terms, seed, rounds)
     league = League(terms, entries, checkpoint, rounds, challenger=NEW)
     with Standing() as progress, league.opened(progress):
-        unknowable = [entry.name for entry in entries if entry.shared_address and league.ledger.matches]
+        unknowable = league.unknowable()
         if unknowable or not any(map(comparison.add, league.results())):
             league.play(progress, seed, workers, rerun=unknowable, enough=comparison.add)
         checkpoint.unlink()

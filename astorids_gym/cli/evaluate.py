@@ -66,8 +66,7 @@ def evaluate(
     checkpoint = checkpoint_for("evaluate", entries, terms, seed, rounds)
     league = League(terms, entries, checkpoint, rounds, challenger=entry.name)
     with ProgressBar() as progress, league.opened(progress):
-        unknowable = [each.name for each in entries if each.shared_address and league.ledger.matches]
-        league.play(progress, seed, workers, rerun=unknowable, observers=recorders(replays))
+        league.play(progress, seed, workers, rerun=league.unknowable(), observers=recorders(replays))
         evaluation = Evaluation.of(entry.name, league)
         checkpoint.unlink()
     _show(evaluation)

@@ -1,8 +1,17 @@
 """Values from users' Python code, where a number is as likely to be NumPy's as Python's."""
 
+import math
 from typing import Any
 
 import msgspec
+import numpy as np
+
+NUMBERS: Any = (float, int, np.floating, np.integer)
+
+
+def is_finite(value: Any) -> bool:
+    """Whether an untrusted value is a finite number. True and false are not numbers."""
+    return isinstance(value, NUMBERS) and type(value) is not bool and -math.inf < value < math.inf
 
 
 def plain_value(value: Any) -> Any:

@@ -27,7 +27,7 @@ def standings(league: League) -> list[Standing]:
         counts.update({(first, second, 1): tally.wins, (first, second, 0.5): tally.draws})
         counts[first, second, 0] += tally.losses
     ratings = rate_counts(counts)
-    unfinished = {name for bout in league.missing() for name in bout.names}
+    unfinished = league.unfinished()
     rows = []
     for name in league.entries:
         against = {other: league.ledger.against(name, other) for other in league.entries if other != name}

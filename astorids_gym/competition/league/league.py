@@ -85,6 +85,14 @@ class League:
     def missing(self, seed: int = 0) -> list[Bout]:
         return list(missing_bouts(self.ledger, self.pairs, self.rounds, seed))
 
+    def unfinished(self) -> set[str]:
+        """The entries that have matches still to play."""
+        return {name for pair in self.pairs if not self.ledger.has_played(pair, self.rounds) for name in pair}
+
+    def unknowable(self) -> list[str]:
+        """The servers that may have changed since the stored matches were played, if there are any."""
+        return [name for name, entry in self.entries.items() if entry.shared_address and self.ledger.matches]
+
     def record(self, record: Result | Discard) -> None:
         self.file.append(record)
         self.ledger.add(record)
@@ -108,8 +116,7 @@ class League:
         for name in rerun:
             if name not in self.entries:
                 raise unknown("entry to rerun", name, self.entries)
-        needed = {name for bout in self.missing() for name in bout.names}
-        names = among if among is not None else sorted(self.entries if rerun else needed)
+        names = among if among is not None else sorted(self.entries if rerun else self.unfinished())
         ready = {name: self.entries[name] for name in self.prepare(names, progress, deadline)}
         for name in sorted(ready.keys() & set(rerun)):
             self.record(Discard(discard=name))

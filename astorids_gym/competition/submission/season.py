@@ -92,7 +92,7 @@ def publish_season(handover: Handover, progress: Progress) -> bool:
         with league.opened(progress):
             taken, left = handover.copy_scheduled(league)
         progress.note(f"Took {taken:,} new results, and left out {left:,} that are not scheduled.")
-        unfinished = {name for bout in league.missing() for name in bout.names}
+        unfinished = league.unfinished()
         league.set_aside = {name: failure for name, failure in failures.items() if name in unfinished}
         replace_text(LEADERBOARD, leaderboard_page(league, standings(league), contest.title))
 

@@ -1,6 +1,5 @@
 """The JSON that agents are sent, and the checking of what they send back."""
 
-import math
 import reprlib
 from collections.abc import Mapping
 from functools import cache
@@ -9,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from astorids_gym.core.game import Array
+from astorids_gym.core.values import NUMBERS, is_finite
 from astorids_gym.games.astorids.bodies import MAX_COMMANDS, SIDES, ActionMessage, StateMessage
 from astorids_gym.games.astorids.config import Config
 from astorids_gym.games.astorids.records import View
 from astorids_gym.games.astorids.snapshot import Snapshot, restore
 
-NUMBERS: Any = (float, int, np.floating, np.integer)
 FLAGS = {False: 0.0, True: 1.0}  # 0, 1 and NumPy's booleans hash to the same keys
 
 
@@ -92,12 +91,8 @@ def _offsets(side: int, team_size: int) -> dict[float, int]:
     return {side * team_size + seat: 3 * seat for seat in range(team_size)}
 
 
-def _is_finite(value: Any) -> bool:
-    return isinstance(value, NUMBERS) and type(value) is not bool and -math.inf < value < math.inf
-
-
 def _finite(value: Any) -> Any:
-    if not _is_finite(value):
+    if not is_finite(value):
         raise TypeError
     return value
 
@@ -106,9 +101,9 @@ def _reason(command: object, ids: list[float]) -> str:
     if not isinstance(command, dict) or "id" not in command:
         return f'a command must be an object with an "id", not {reprlib.repr(command)}'
     ship, turn = command["id"], command.get("turn", 0.0)
-    if not _is_finite(ship) or ship not in ids:
+    if not is_finite(ship) or ship not in ids:
         return f"id {reprlib.repr(ship)} is not one of this team's ships, {ids[0]} to {ids[-1]}"
-    if not _is_finite(turn):
+    if not is_finite(turn):
         return f"the turn of ship {ship} must be a finite number, not {reprlib.repr(turn)}"
     for name in ("thrust", "fire"):
         if not isinstance(flag := command.get(name, False), (*NUMBERS, np.bool_)) or flag not in FLAGS:

@@ -1,9 +1,7 @@
 """The JSON that agents are sent, and the checking of what they send back."""
 
-import math
 import reprlib
 from collections.abc import Mapping
-from numbers import Real
 from typing import Annotated, Any
 
 import msgspec
@@ -12,6 +10,7 @@ from msgspec import Meta, Struct
 
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Array
+from astorids_gym.core.values import is_finite
 from astorids_gym.games.sumo import constants
 from astorids_gym.games.sumo.config import Config
 from astorids_gym.games.sumo.constants import MAX_STEPS, OBSERVATION_SIZE
@@ -77,7 +76,7 @@ class Messages:
         rejections = []
         for index, name in enumerate(COMMANDS):
             value = message.get(name, 0.0)
-            if _is_finite(value):
+            if is_finite(value):
                 action[0, index] = min(1, max(-1, value))
             else:
                 rejections.append(f"{name} must be a finite number, not {reprlib.repr(value)}")
@@ -92,11 +91,6 @@ class Messages:
             ),
         }
         return {name: message | {"observation": list(senses)} for name, senses in rare.items()}
-
-
-def _is_finite(value: Any) -> bool:
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    return is_number and -math.inf < value < math.inf
 
 
 def _convert(message: object, kind: type[Struct]) -> Any:
