@@ -61,7 +61,7 @@ def compare(
         unknowable = league.unknowable()
         if unknowable or not any(map(comparison.add, league.results())):
             league.play(progress, seed, workers, rerun=unknowable, enough=comparison.add)
-        checkpoint.unlink()
+        league.file.delete()
     _show(comparison, {role: entry.name for role, entry in typed.items()}, margin)
     if json_file:
         replace_text(json_file, json.dumps(comparison.to_dict(), indent=1) + "\n")

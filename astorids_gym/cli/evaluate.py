@@ -68,7 +68,7 @@ def evaluate(
     with ProgressBar() as progress, league.opened(progress):
         league.play(progress, seed, workers, rerun=league.unknowable(), observers=recorders(replays))
         evaluation = Evaluation.of(entry.name, league)
-        checkpoint.unlink()
+        league.file.delete()
     _show(evaluation)
     if out:
         replace_text(

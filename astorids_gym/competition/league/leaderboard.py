@@ -8,7 +8,8 @@ from astorids_gym.competition.league.ledger import Tally
 from astorids_gym.competition.league.ratings import MODEL, Outcome, Rating, conservative, rate_counts
 from astorids_gym.competition.text import Table, cell, code, fenced, one_line, tail
 
-MAX_LOGS = 20  # keeps the page small enough for GitHub to render
+MAX_PAGE_BYTES = 450_000  # GitHub stops rendering at about 500 KiB
+MAX_HEAD_TO_HEAD, MAX_PROBLEMS, MAX_LOGS = 60, 100, 20
 
 
 class Standing(NamedTuple):
@@ -80,25 +81,39 @@ def problems(league: League, rows: list[Standing]) -> list[tuple[str, str, str]]
 
 
 def leaderboard_page(league: League, rows: list[Standing], title: str) -> str:
-    terms = league.terms
+    """However large the league, the page stays small enough for GitHub to render."""
+    shown = len(rows)
+    while len((page := _page(league, rows, title, shown)).encode()) > MAX_PAGE_BYTES:
+        shown = shown * 3 // 4
+    return page
+
+
+def _page(league: League, rows: list[Standing], title: str, shown: int) -> str:
+    terms, best = league.terms, rows[: min(shown, MAX_HEAD_TO_HEAD)]
+    listed = min(2 * shown, MAX_PROBLEMS)  # an entry can have two
     parts = [
         f"# {one_line(title)}",
         f"{len(rows)} entries, {league.ledger.matches:,} matches of {terms.game} "
         f"(rules version {terms.rules_version}, {terms.describe()}). "
         "Ranked by TrueSkill's μ − 3σ, with all results weighed together.",
-        standings_table(rows).markdown(),
+        standings_table(rows[:shown]).markdown(),
     ]
+    if rows[shown:]:
+        parts.append(f"The other {len(rows[shown:])} entries do not fit on this page. The site has them all.")
     if any(row.provisional for row in rows):
         parts.append("† Provisional: some of its matches are still unplayed.")
+    among = f", among the best {len(best)}. The site has every pair" if len(best) < len(rows) else ""
     parts += [
         "## Head to head",
-        "The row's win rate against the column.",
-        head_to_head_table(rows).markdown(),
+        f"The row's win rate against the column{among}.",
+        head_to_head_table(best).markdown(),
     ]
     if found := problems(league, rows):
         parts.append("## Problems")
-    for number, (name, trouble, log) in enumerate(found):
+    for number, (name, trouble, log) in enumerate(found[:listed]):
         parts.append(f"**{cell(name)}**: {code(trouble)}")
         if log and number < MAX_LOGS:
             parts.append(fenced(log))
+    if found[listed:]:
+        parts.append(f"{len(found[listed:])} more do not fit on this page.")
     return "\n\n".join(parts) + "\n"

@@ -72,15 +72,7 @@ class League:
 
     def results(self) -> list[Result]:
         """The results that count, whole, read again from the file."""
-        ledger = Ledger(self.terms, self.ledger.sides, self.ledger.versions)
-        counted: list[Result] = []
-        for record in self.file.read(summaries=True):
-            if isinstance(record, Discard):
-                ledger.add(record)
-                counted = [result for result in counted if record.discard not in result.names.values()]
-            elif ledger.add(record):
-                counted.append(record)
-        return counted
+        return list(self.ledger.blank().counted_in(self.file))
 
     def missing(self, seed: int = 0) -> list[Bout]:
         return list(missing_bouts(self.ledger, self.pairs, self.rounds, seed))

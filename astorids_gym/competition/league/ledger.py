@@ -1,12 +1,12 @@
 """The results that count, added up: those between the current entries, under one set of terms."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Self
+from typing import Any, Self
 
-from astorids_gym.competition.league.results import Discard
+from astorids_gym.competition.league.results import Discard, ResultsFile
 from astorids_gym.competition.match.result import Result, Stats, Terms
 
 
@@ -92,36 +92,67 @@ class Pairing:
 
     seeds: dict[int, int] = field(default_factory=dict)  # by round
     tallies: tuple[Tally, Tally] = field(default_factory=lambda: (Tally(), Tally()))
+    notes: list[Any] = field(default_factory=list)
 
 
 class Ledger:
-    def __init__(self, terms: Terms, sides: tuple[str, str], versions: Mapping[str, str]) -> None:
-        self.terms, self.sides, self.versions = terms, sides, versions
-        self.pairings: defaultdict[tuple[str, str], Pairing] = defaultdict(Pairing)
+    """The one place that decides which results count.
 
-    def add(self, record: Result | Discard) -> bool:
-        """Take the next record of a file, and say whether it is a result that counts.
+    For a reader that needs more than sums, `note` is given each result that counts and its place in the
+    file. The values that it gives are added to the pairing's notes, and are discarded with the pairing.
+    """
 
-        Of two results for one match, the first stands.
-        """
+    def __init__(
+        self,
+        terms: Terms,
+        sides: tuple[str, str],
+        versions: Mapping[str, str],
+        note: Callable[[Result, int], Iterable[Any]] | None = None,
+    ) -> None:
+        self.terms, self.sides, self.versions, self.note = terms, sides, versions, note
+        self.pairings: dict[tuple[str, str], Pairing] = {}
+        self.discards: Counter[str] = Counter()
+        self._records = 0
+
+    def add(self, record: Result | Discard) -> None:
+        """Take the next record of a file. Of two results for one match, the first stands."""
+        self._records += 1
         if isinstance(record, Discard):
-            for names in [names for names in self.pairings if record.discard in names]:
-                del self.pairings[names]
-            return False
+            self.discards[record.discard] += 1
+            self.pairings = {names: p for names, p in self.pairings.items() if record.discard not in names}
+            return
         first, second = self.sides
         if record.terms != self.terms or first not in record.names or second not in record.names:
-            return False
+            return
         names = record.names[first], record.names[second]
         current = self.versions.get(names[0]), self.versions.get(names[1])
         if current != (record.versions[first], record.versions[second]) or names[0] == names[1]:
-            return False
-        pairing = self.pairings[names]
-        if record.round in pairing.seeds:
-            return False
-        pairing.seeds[record.round] = record.seed
-        pairing.tallies[0].add(record, first, second)
-        pairing.tallies[1].add(record, second, first)
-        return True
+            return
+        pairing = self.pairings.get(names) or self.pairings.setdefault(names, Pairing())
+        if record.round not in pairing.seeds:
+            pairing.seeds[record.round] = record.seed
+            pairing.tallies[0].add(record, first, second)
+            pairing.tallies[1].add(record, second, first)
+            if self.note:
+                pairing.notes += self.note(record, self._records - 1)
+
+    def counted_in(self, file: ResultsFile) -> Iterator[Result]:
+        """Take in a file, as this ledger's first. Then gives its results that count, whole and in order."""
+        self.note = lambda _, place: [place]
+        for record in file.read():
+            self.add(record)
+        places = {place for pairing in self.pairings.values() for place in pairing.notes}
+        records = enumerate(file.read(summaries=True))
+        return (record for place, record in records if place in places and isinstance(record, Result))
+
+    def blank(self) -> "Ledger":
+        return Ledger(self.terms, self.sides, self.versions)
+
+    def lacks(self, result: Result) -> bool:
+        """Whether its match is unplayed, and the other side of its round was played on no other seed."""
+        first, second = (result.names[side] for side in self.sides)
+        ours, other = (self.seed_of(names, result.round) for names in [(first, second), (second, first)])
+        return ours is None and other in (None, result.seed)
 
     def seed_of(self, names: tuple[str, str], round: int) -> int | None:
         """The seed on which this match was played, if it was."""

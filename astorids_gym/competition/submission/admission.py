@@ -51,13 +51,14 @@ def _join(ticket: Ticket) -> str | None:
     """Gives the objection, if the entries at the branch's tip raise one."""
     objection = None
 
-    def enter() -> None:
+    def enter() -> list[Path]:
         nonlocal objection
         contest = Contest.load()
         if not (objection := contest.objection(ticket)):
             contest.enter(ticket)
+        return [ENTRIES]
 
-    commit_at_tip(enter, [ENTRIES], f"Enter {ticket.submission.id} at {ticket.submission.commit[:12]}")
+    commit_at_tip(enter, f"Enter {ticket.submission.id} at {ticket.submission.commit[:12]}")
     return objection
 
 

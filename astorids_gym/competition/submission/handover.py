@@ -16,7 +16,7 @@ from astorids_gym.competition.text import one_line, tail
 from astorids_gym.core.errors import AstoridsError, UsageError
 from astorids_gym.core.registry import load_game
 
-MAX_RESULTS_BYTES = 90 * 10**6
+MAX_RESULTS_BYTES = 500 * 10**6  # with its segments: millions of matches
 MAX_FIGURE = 1e9
 
 
@@ -62,11 +62,12 @@ class Handover:
 
     def copy_scheduled(self, league: League) -> tuple[int, int]:
         """Record the results that the league is waiting for. Gives how many were taken, and how many not."""
-        if self.results.exists() and self.results.stat().st_size > MAX_RESULTS_BYTES:
+        file = ResultsFile(self.results)
+        if sum(path.stat().st_size for path in file.paths() if path.exists()) > MAX_RESULTS_BYTES:
             raise UsageError(f"{self.results} is over the limit of {MAX_RESULTS_BYTES // 10**6} MB.")
         game, taken, left = load_game(league.terms.game), 0, 0
         summary = game.summary(game.start([league.terms.settings(0)], [0]))
-        for record in list(ResultsFile(self.results).read(summaries=True)):
+        for record in file.read(summaries=True):
             if isinstance(record, Result) and _is_scheduled(record, league) and _is_sound(record, summary):
                 league.record(_cleaned(record))
                 taken += 1
@@ -90,8 +91,7 @@ def _is_scheduled(result: Result, league: League) -> bool:
         and league.challenger in (None, first, second)
         and all(ledger.versions.get(name) == result.versions[side] for side, name in result.names.items())
         and 0 <= result.round < league.rounds
-        and ledger.seed_of((first, second), result.round) is None
-        and ledger.seed_of((second, first), result.round) in (None, result.seed)
+        and ledger.lacks(result)
         and result.drawn == {name: getattr(settings, name) for name in load_game(result.game).drawn}
     )
 

@@ -14,18 +14,18 @@ ATTEMPTS = 10
 IDENTITY = ["-c", f"user.name={BOT}", "-c", f"user.email=41898282+{BOT}@users.noreply.github.com"]
 
 
-def commit_at_tip(change: Callable[[], object], paths: list[Path], message: str) -> bool:
-    """Make a change on the branch's tip and push it. Gives whether there was anything to push.
+def commit_at_tip(change: Callable[[], list[Path]], message: str) -> bool:
+    """Make a change on the branch's tip and push the files that it names. Gives whether any had changed.
 
     Text is never merged: after a rejected push, the change is made again from the new tip.
     """
-    branch, files = variable("GITHUB_REF_NAME"), [str(path) for path in paths]
+    branch = variable("GITHUB_REF_NAME")
     if _git("status", "--porcelain", "--untracked-files=no"):
         raise UsageError("This checkout has uncommitted changes, which must not be published by accident.")
     for attempt in range(ATTEMPTS):
         _git("fetch", "--quiet", "origin", f"refs/heads/{branch}")
         _git("checkout", "--quiet", "--detach", "FETCH_HEAD")
-        change()
+        files = [str(path) for path in change()]
         if not _git("status", "--porcelain", "--", *files):
             return False
         _git("add", "--", *files)

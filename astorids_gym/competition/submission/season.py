@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import time
 from collections import Counter
+from pathlib import Path
 
 from astorids_gym.competition.agents.containers.checkout import GitEntry
 from astorids_gym.competition.files import replace_text
@@ -86,7 +87,7 @@ def publish_season(handover: Handover, progress: Progress) -> bool:
     """Add the scheduled results to the branch's tip, with a new leaderboard. Gives whether it changed."""
     failures, _ = handover.outcome()
 
-    def update() -> None:
+    def update() -> list[Path]:
         contest = Contest.load()
         league = contest.league()
         with league.opened(progress):
@@ -95,5 +96,6 @@ def publish_season(handover: Handover, progress: Progress) -> bool:
         unfinished = league.unfinished()
         league.set_aside = {name: failure for name, failure in failures.items() if name in unfinished}
         replace_text(LEADERBOARD, leaderboard_page(league, standings(league), contest.title))
+        return [*league.file.paths(), LEADERBOARD]
 
-    return commit_at_tip(update, [RESULTS, LEADERBOARD], "Update the league")
+    return commit_at_tip(update, "Update the league")

@@ -12,7 +12,7 @@ from astorids_gym.competition.league.leaderboard import Standing, standings
 from astorids_gym.competition.league.league import League, Progress
 from astorids_gym.competition.league.ratings import conservative
 from astorids_gym.competition.league.site.featured import publish_replays
-from astorids_gym.competition.league.site.histories import by_setting, read_histories
+from astorids_gym.competition.league.site.histories import Histories
 from astorids_gym.competition.match.recording import slug
 from astorids_gym.competition.text import one_line, tail
 from astorids_gym.core.port import load_port, ported_games
@@ -21,7 +21,7 @@ from astorids_gym.viewer.arcade import arcade_page
 from astorids_gym.viewer.page import WEB
 
 FRONT_PAGE_REPLAYS = 6
-MAX_FAILURES = 20
+MAX_HEATMAP = 200  # entries
 GITHUB_COMMIT = re.compile(r"git:(https://github\.com/[\w.-]+/[\w.-]+?)(?:\.git)?/?@([0-9a-f]{40})", re.ASCII)
 
 
@@ -29,7 +29,7 @@ def build_site(league: League, title: str, out: Path, replays: Path | None, prog
     """`league` has not read its results yet."""
     out.mkdir(parents=True, exist_ok=True)
     progress.working("Reading the results")
-    histories = read_histories(league)
+    histories = Histories(league)
     rows = standings(league)
     ranks = {row.name: rank for rank, row in enumerate(rows, 1)}
     featured = publish_replays(replays, out, progress) if replays else []
@@ -42,19 +42,23 @@ def build_site(league: League, title: str, out: Path, replays: Path | None, prog
     addresses = {name: f"entry-{slug(name)}.html" for name in ranks}
     pages = _templates(title=title, league=league, rows=rows, ranks=ranks, addresses=addresses)
     front = pages.get_template("index.html").render(
-        scale=_rating_scale(rows), replays=featured, shown=FRONT_PAGE_REPLAYS, arcades=arcades
+        scale=_rating_scale(rows),
+        best=rows[:MAX_HEATMAP],
+        replays=featured,
+        shown=FRONT_PAGE_REPLAYS,
+        arcades=arcades,
     )
     replace_text(out / "index.html", front)
     for row in rows:
-        entry, history = league.entries[row.name], histories[row.name]
+        entry, history = league.entries[row.name], histories.of(row.name)
         commit = GITHUB_COMMIT.fullmatch(entry.spec)
         page = pages.get_template("entry.html").render(
             row=row,
             entry=entry,
             commit_address=commit and commit.expand(r"\1/commit/\2"),
-            settings=by_setting(history, load_game(league.terms.game).drawn),
-            slowest=np.percentile([played.max_ms for played in history] or [0], [50, 100]),
-            failures=[played for played in history if played.trouble][::-1][:MAX_FAILURES],
+            settings=history.by_setting,
+            slowest=np.percentile(history.slowest_ms or [0], [50, 100]),
+            failures=history.failures,
             replays=[replay for replay in featured if row.name in replay.names],
             shown=FRONT_PAGE_REPLAYS,
         )

@@ -1,58 +1,84 @@
 """What an entry's page needs that the standings do not: its matches, one by one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from heapq import nlargest
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from astorids_gym.competition.league.league import League
 from astorids_gym.competition.league.ledger import Tally
-from astorids_gym.competition.league.results import Discard
+from astorids_gym.competition.match.result import Result
+from astorids_gym.core.registry import load_game
 
 WIN, DRAW, LOSS = range(3)
 BANDS = 3  # a setting that has many values is split into this many ranges
+MAX_FAILURES = 20
+MAX_SHARED = 100_000
+
+# The columns of the notes on a match: the first side's outcome, two for each side, and the drawn settings.
+OUTCOME, SLOWEST, TROUBLE, DRAWN = 0, 1, 3, 5
 
 
-class Played(NamedTuple):
+class Failure(NamedTuple):
+    place: int
     opponent: str
     side: str
-    outcome: int
     seed: int
-    drawn: dict[str, Any]
-    max_ms: float
     trouble: str
 
 
-def read_histories(league: League) -> dict[str, list[Played]]:
-    """Take in a league's results, as `League.read` does, and keep each entry's matches that count."""
-    histories: dict[str, list[Played]] = {name: [] for name in league.entries}
-    first, second = league.ledger.sides
-    for record in league.file.read():
-        counts = league.ledger.add(record)
-        if isinstance(record, Discard):
-            for name, history in histories.items():
-                history[:] = [played for played in history if record.discard not in (name, played.opponent)]
-        elif counts:
-            for side, other in ((first, second), (second, first)):
-                outcome = WIN if record.winner == side else LOSS if record.winner == other else DRAW
-                stats = record.stats[side]
-                trouble = (
-                    stats.trouble if stats.forfeit or stats.hang or stats.errors or stats.rejected else ""
-                )
-                played = Played(
-                    record.names[other], side, outcome, record.seed, record.drawn, stats.max_ms, trouble
-                )
-                histories[record.names[side]].append(played)
-    return histories
+class History(NamedTuple):
+    by_setting: dict[str, list[tuple[str, Tally]]]  # by side too
+    slowest_ms: list[float]  # of each match
+    failures: list[Failure]  # the latest first
 
 
-def by_setting(history: Sequence[Played], settings: Sequence[str]) -> dict[str, list[tuple[str, Tally]]]:
-    """The record on each side, and under the values or ranges of each drawn setting."""
-    counts: dict[str, Counter[Any]] = {"side": Counter((played.side, played.outcome) for played in history)}
-    for setting in settings:
-        values = ((played.drawn.get(setting), played.outcome) for played in history)
-        counts[setting] = Counter(case for case in values if isinstance(case[0], int | float | str))
-    return {setting: list(_bands(count)) for setting, count in counts.items()}
+class Histories:
+    """Takes in a league's results, as `League.read` does.
+
+    Millions of them must fit in memory, so a pairing's notes are one flat list, and equal values are shared.
+    """
+
+    def __init__(self, league: League) -> None:
+        self._ledger, self._settings = league.ledger, load_game(league.terms.game).drawn
+        self._shared: list[dict[Any, Any]] = [{} for _ in range(DRAWN + len(self._settings))]
+        league.ledger.note = self._note
+        league.read()
+
+    def _note(self, result: Result, place: int) -> list[Any]:
+        first, second = self._ledger.sides
+        stats = result.stats[first], result.stats[second]
+        outcome = WIN if result.winner == first else LOSS if result.winner == second else DRAW
+        notes: list[Any] = [outcome, stats[0].max_ms, stats[1].max_ms, None, None]
+        notes += map(result.drawn.get, self._settings)
+        for column, shared in enumerate(self._shared):
+            if type(value := notes[column]) is float and len(shared) < MAX_SHARED:
+                notes[column] = shared.setdefault(value, value)
+        for side, each in enumerate(stats):
+            if each.forfeit or each.hang or each.errors or each.rejected:
+                trouble = self._shared[TROUBLE].setdefault(each.trouble, each.trouble)
+                notes[TROUBLE + side] = place, result.seed, trouble
+        return notes
+
+    def of(self, name: str) -> History:
+        counts: defaultdict[str, Counter[tuple[Any, int]]] = defaultdict(Counter)
+        slowest, failures, width = [], [], len(self._shared)
+        for names, pairing in self._ledger.pairings.items():
+            if name not in names:
+                continue
+            side, columns = names.index(name), [pairing.notes[at::width] for at in range(width)]
+            side_name = self._ledger.sides[side]
+            outcomes = [LOSS - outcome for outcome in columns[OUTCOME]] if side else columns[OUTCOME]
+            counts["side"].update((side_name, outcome) for outcome in outcomes)
+            for setting, values in zip(self._settings, columns[DRAWN:], strict=True):
+                cases = zip(values, outcomes, strict=True)
+                counts[setting].update(case for case in cases if isinstance(case[0], int | float | str))
+            slowest += columns[SLOWEST + side]
+            for place, seed, trouble in filter(None, columns[TROUBLE + side]):
+                failures.append(Failure(place, names[1 - side], side_name, seed, trouble))
+        bands = {setting: list(_bands(count)) for setting, count in counts.items()}
+        return History(bands, slowest, nlargest(MAX_FAILURES, failures))
 
 
 def _bands(counts: Counter[tuple[Any, int]]) -> Iterator[tuple[str, Tally]]:
