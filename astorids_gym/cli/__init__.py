@@ -3,6 +3,7 @@
 Commands import the platform only when they run, so that `--help` is quick.
 """
 
+import errno
 import signal
 import sys
 from importlib import import_module
@@ -56,4 +57,5 @@ def main() -> None:
     except AstoridsError as error:
         fail(str(error), 2 if isinstance(error, UsageError) else 3 if isinstance(error, HostFault) else 1)
     except OSError as error:
-        fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), 2)
+        code = 3 if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EIO) else 2
+        fail(f"{error.filename}: {error.strerror}." if error.filename else str(error), code)

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+MAX_EXCERPT = 300
+DISK_FULL = "no space left on device"
+
 
 class AstoridsError(Exception):
     """The message names the cause, and is all that the user needs to see."""
@@ -14,6 +17,13 @@ class UsageError(AstoridsError, ValueError):
 
 class HostFault(AstoridsError):
     """The machine failed, not an agent, so the match in hand has no result."""
+
+
+def excerpt(text: object) -> str:
+    """One short line, for a message that quotes untrusted input. Of a long text it keeps both ends."""
+    line, half = str(text), MAX_EXCERPT // 2
+    line = line if len(line) <= MAX_EXCERPT else f"{line[:half]}…{line[-half:]}"
+    return "".join(letter if letter.isprintable() else "?" for letter in line)
 
 
 def unknown(kind: str, name: str, choices: Iterable[str]) -> UsageError:

@@ -7,6 +7,7 @@ import socket
 import sys
 import time
 
+import psutil
 import pytest
 
 from astorids_gym.competition import run_match
@@ -106,7 +107,7 @@ def test_an_image_plays_by_name(containers, docker_client, tiny_entry):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-def test_nothing_outlasts_ctrl_c_and_a_killed_runs_leftovers_go_with_the_next(
+def test_nothing_outlasts_ctrl_c_and_what_a_power_cut_leaves_goes_with_the_next_run(
     containers, astorids, tiny_entry
 ):
     sleeper = f"docker:{tiny_entry('time.sleep(50)')}"
@@ -115,6 +116,9 @@ def test_nothing_outlasts_ctrl_c_and_a_killed_runs_leftovers_go_with_the_next(
         while len(containers()) < 2:
             assert league.poll() is None
             time.sleep(0.1)
+        if left:
+            for process in reversed(psutil.Process(league.pid).children(recursive=True)):
+                process.kill()  # each janitor goes before the process that it would clear up after
         os.killpg(league.pid, kill)
         assert "Traceback" not in league.communicate(timeout=60)[0]
         assert len(containers()) == left

@@ -121,6 +121,7 @@ def test_odd_replies_cost_only_their_own_step(foreign, reply, errors, rejected, 
         (lambda socket: socket.close(4001, "bye"), "4001"),
         (lambda socket: socket.close_socket(), "1006"),
         (lambda socket: " " * (4 * 2**20 + 1), "over 4 MiB"),
+        (lambda socket: socket.socket.sendall(b"\x8a\x00" * 5000), "over 2,000 WebSocket frames"),
         (lambda socket: None, "silent for 1.5 s"),
     ],
 )

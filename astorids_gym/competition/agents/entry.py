@@ -7,7 +7,7 @@ from functools import cached_property
 from astorids_gym.competition.agents.link import SocketLink
 from astorids_gym.competition.text import one_line, tail
 from astorids_gym.core.agent import Agent
-from astorids_gym.core.errors import AstoridsError
+from astorids_gym.core.errors import AstoridsError, HostFault
 
 START_SECONDS = 90.0
 CONNECT_SECONDS = 30.0
@@ -24,6 +24,10 @@ class EntryFailure(AstoridsError):
         return f"{self.name} failed to {self.stage}: {self.reason}\n{self.log}".strip()
 
 
+class Mishap(HostFault):
+    """The machine spoilt one match, and may well be fit to play it again."""
+
+
 class Host:
     start_seconds = START_SECONDS
     idles_freely = False  # whether it may stay up through matches that it does not play
@@ -37,6 +41,9 @@ class Host:
     def cause_of_death(self, patience: float = 0.0) -> str | None:
         """What stopped it, if it stops within `patience` seconds. Raises `HostFault` if it is ours."""
         return None
+
+    def rule_out_faults(self, trouble: str, replayed: bool) -> None:
+        """After an agent's `trouble` in a match: raise `HostFault` or `Mishap` if the machine caused it."""
 
     def log(self) -> str:
         return ""

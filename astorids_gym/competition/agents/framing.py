@@ -15,6 +15,7 @@ CHUNK_BYTES = 65536
 class Framing:
     def __init__(self, protocol: Protocol) -> None:
         self.protocol = protocol
+        self.frames = 0  # received, of every kind
         self._partial = bytearray()
 
     def feed(self, data: bytes) -> list[bytes]:
@@ -25,14 +26,20 @@ class Framing:
             self.protocol.receive_eof()
         messages = []
         for event in self.protocol.events_received():
+            self.frames += 1
             if isinstance(event, Frame) and event.opcode in DATA_OPCODES:
                 self._partial += event.data
                 if event.fin:
                     messages.append(bytes(self._partial))
                     self._partial.clear()
-            elif isinstance(event, Request) and isinstance(self.protocol, ServerProtocol):
-                self.protocol.send_response(self.protocol.accept(event))
+            elif isinstance(event, Request):
+                self._greet(event)
         return messages
+
+    def _greet(self, request: Request) -> None:
+        # Garbage behind the request may have ended the connection already.
+        if isinstance(self.protocol, ServerProtocol) and not self.protocol.eof_sent:
+            self.protocol.send_response(self.protocol.accept(request))
 
     def outgoing(self) -> bytes:
         """What must now be written to the socket, pongs included."""

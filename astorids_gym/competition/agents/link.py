@@ -1,5 +1,6 @@
 """The runner's end of a connection to an agent. It has one request in flight, and never blocks for long."""
 
+import errno
 import select
 import socket
 import ssl
@@ -16,8 +17,12 @@ from astorids_gym.competition.agents.framing import CHUNK_BYTES, Framing
 from astorids_gym.competition.agents.protocol import MAX_MESSAGE_BYTES, Session
 from astorids_gym.competition.text import one_line
 from astorids_gym.core.agent import Agent
+from astorids_gym.core.errors import HostFault
 
 BLOCKED_SEND_SECONDS = 5.0  # in all, over a connection's life
+MAX_FRAMES = 2000  # for each request: a flood of tiny ones would hold the runner up, and so buy time
+MAX_FRAMES_A_SECOND = 20  # on top of those, for the pings of a long wait
+OUR_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
@@ -63,10 +68,13 @@ class SocketLink(Link):
         self._framing = Framing(self._protocol)
         self._patience = BLOCKED_SEND_SECONDS
         self._socket: socket.socket | None = None
-        deadline = perf_counter() + seconds
+        self.sent_at = perf_counter()
+        deadline = self.sent_at + seconds
         try:
             self._socket = connect()
         except OSError as error:
+            if error.errno in OUR_SHORTAGES:
+                raise HostFault(f"This machine cannot open a connection: {error.strerror}.") from None
             self._fail(f"could not be reached ({error.strerror or error})")
             return
         self._socket.setblocking(False)
@@ -83,7 +91,7 @@ class SocketLink(Link):
 
     def send(self, request: bytes) -> None:
         if not self.failure:
-            self.waiting, self.reply = True, None
+            self.waiting, self.reply, self._framing.frames = True, None, 0
             self._protocol.send_text(request)
             self.sent_at = perf_counter()
             self._flush()
@@ -103,7 +111,10 @@ class SocketLink(Link):
                 return
 
     def _take(self, data: bytes, arrived_at: float) -> None:
-        for message in self._framing.feed(data):
+        messages = self._framing.feed(data)
+        if self._framing.frames > MAX_FRAMES + MAX_FRAMES_A_SECOND * (arrived_at - self.sent_at):
+            return self._fail(f"sent over {MAX_FRAMES:,} WebSocket frames for one request")
+        for message in messages:
             if not self.waiting:
                 return self._fail("sent a message that answers no request")
             self.waiting, self.reply, self.seconds = False, message, arrived_at - self.sent_at

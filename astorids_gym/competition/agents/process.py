@@ -1,7 +1,7 @@
 """A Python agent in a process of its own, behind the ordinary server.
 
 The parent pickles the entry to the child's input, and reads back one line: a port, or why there is none.
-The child ends when its input closes, so it cannot outlive even a parent that is killed.
+The child ends when its input closes.
 """
 
 import json
@@ -14,14 +14,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from astorids_gym.competition.agents.entry import START_SECONDS, Entry, EntryFailure
+from astorids_gym.competition.agents.entry import START_SECONDS, Entry, EntryFailure, Mishap
 from astorids_gym.competition.agents.program import Program
 from astorids_gym.competition.agents.remote import RemoteHost
 from astorids_gym.competition.agents.server import AgentServer, with_agents
-from astorids_gym.core.errors import UsageError
+from astorids_gym.core.errors import DISK_FULL, HostFault, UsageError
 from astorids_gym.core.registry import load_game
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+KILLED = (-1, -9, -15)  # SIGHUP, SIGKILL and SIGTERM, which as a rule come from outside
 
 
 class ProcessHost(RemoteHost):
@@ -30,6 +31,13 @@ class ProcessHost(RemoteHost):
         self._program: Program | None = None
 
     def launch(self) -> None:
+        try:
+            self._load(replayed=False)
+        except Mishap:
+            self.stop()
+            self._load(replayed=True)
+
+    def _load(self, replayed: bool) -> None:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         environment = ONE_THREAD | dict(os.environ) | {"PYTHONIOENCODING": "utf-8:replace"}
         command = [sys.executable, "-u", "-P", "-m", __name__]
@@ -49,10 +57,12 @@ class ProcessHost(RemoteHost):
         if "usage" in report:
             raise UsageError(report["usage"])
         if "failure" in report:
-            raise EntryFailure(*report["failure"])
+            self.rule_out_faults(str(failure := EntryFailure(*report["failure"])), replayed)
+            raise failure
         if "port" not in report:
             overdue = time.monotonic() >= deadline
             reason = f"it did not load within {START_SECONDS:.0f} s" if overdue else self.cause_of_death(5.0)
+            self.rule_out_faults("", replayed or overdue)
             raise EntryFailure(self._entry.name, "start", reason or "it closed its output", self.log())
         self.url = f"ws://127.0.0.1:{report['port']}/ws"
 
@@ -61,6 +71,13 @@ class ProcessHost(RemoteHost):
         if code is None:
             return None
         return f"its process exited with code {code}" if code >= 0 else f"its process got signal {-code}"
+
+    def rule_out_faults(self, trouble: str, replayed: bool) -> None:
+        """It shares the disk and the memory with everything else. Killed twice running, it is to blame."""
+        if DISK_FULL in (trouble + self.log()).lower():
+            raise HostFault(f"{self._entry.name} met a full disk: {DISK_FULL}.")
+        if not replayed and self._program and self._program.exit_code(0) in KILLED:
+            raise Mishap(f"Something killed the process of {self._entry.name}.")
 
     def log(self) -> str:
         return self._program.log() if self._program else ""

@@ -5,14 +5,20 @@ import signal
 import subprocess
 import sys
 import threading
+import uuid
 from contextlib import suppress
 from typing import IO, Any
 
+import psutil
+
+from astorids_gym.competition.agents.janitor import Janitor
 from astorids_gym.competition.text import MAX_LOG
+
+MAX_SWEEPS = 100
 
 
 class Program:
-    """A child process in its own group, of whose output only the end is kept."""
+    """A child process, of whose output only the end is kept. It and all that it starts end with this one."""
 
     def __init__(self, command: list[str], *, echo: bool = False, **options: Any) -> None:
         options = {
@@ -20,7 +26,10 @@ class Program:
             "stdout": subprocess.PIPE,
             "stderr": subprocess.STDOUT,
         } | options
+        self._mark = f"ASTORIDS_PROGRAM_{uuid.uuid4().hex.upper()}"
+        options["env"] = {**options.get("env", os.environ), self._mark: "1"}
         self.process = subprocess.Popen(command, start_new_session=True, **options)
+        self._janitor = Janitor(_kill_family, str(self.process.pid), self._mark)
         self._tail = b""
         output = self.process.stderr or self.process.stdout
         self._reader = threading.Thread(target=self._keep_tail, args=(output, echo), daemon=True)
@@ -43,9 +52,25 @@ class Program:
         return self._tail.decode(errors="replace")
 
     def kill(self) -> None:
-        if sys.platform == "win32":
-            self.process.kill()
-        else:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.process.pid, signal.SIGKILL)
+        _kill_family(str(self.process.pid), self._mark)
+        self.process.kill()
+        self._janitor.dismiss()
         self.exit_code(5.0)
+
+
+def _kill_family(group: str, mark: str) -> None:
+    """A child that leaves the process group is still known by the variable that it inherits."""
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(int(group), signal.SIGKILL)
+    for _ in range(MAX_SWEEPS):  # they may be starting others meanwhile
+        if not sum(_kill_if_marked(pid, mark) for pid in psutil.pids()):
+            return
+
+
+def _kill_if_marked(pid: int, mark: str) -> bool:
+    with suppress(psutil.Error, OSError):
+        if mark in (process := psutil.Process(pid)).environ():
+            process.kill()
+            return True
+    return False

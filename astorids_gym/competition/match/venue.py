@@ -1,10 +1,10 @@
 """Starts entries, seats them, and keeps them running from one match to the next where that is fair."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Self
 
-from astorids_gym.competition.agents.entry import Entry, Host
+from astorids_gym.competition.agents.entry import Entry, Host, Mishap
 from astorids_gym.competition.agents.link import DirectLink
 from astorids_gym.competition.agents.policy import PolicyEntry
 from astorids_gym.competition.match.result import Result, Terms
@@ -32,26 +32,35 @@ class Venue:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with ExitStack() as stack:
-            for entry in self._hosts:
-                stack.callback(self._stop, entry)
+        self._stop_all()
 
     def play(
         self, entries: Sequence[Entry], seed: int, round: int = 0, observers: Sequence[Observer] = ()
     ) -> Result:
         """Raises `EntryFailure` if an entry does not start, and `HostFault` if the machine fails."""
+        try:
+            return self._play(entries, seed, round, observers, replayed=False)
+        except Mishap:
+            self._stop_all()
+        return self._play(entries, seed, round, observers, replayed=True)
+
+    def _play(
+        self, entries: Sequence[Entry], seed: int, round: int, observers: Sequence[Observer], replayed: bool
+    ) -> Result:
         match = Match(self._terms, entries, seed, round)
         self._stop_bystanders(entries)
         local = [self._local_seat(side, entry) for side, entry in enumerate(entries)]
         # Both start before either is connected: a link left idle would miss its server's pings.
         self._start([entry for entry, seat in zip(entries, local, strict=True) if seat is None])
-        seats = [
-            seat or AgentSeat(side, self._hosts[entries[side]].connect()) for side, seat in enumerate(local)
-        ]
-        match.play(seats, observers)
+        with ExitStack() as links:
+            seats = [
+                seat or AgentSeat(side, links.enter_context(closing(self._hosts[entries[side]].connect())))
+                for side, seat in enumerate(local)
+            ]
+            match.play(seats, observers)
         for entry, seat in zip(entries, seats, strict=True):
             if entry in self._hosts and isinstance(seat, AgentSeat):
-                self._examine(entry, seat)
+                self._examine(entry, seat, replayed)
         result = match.result()
         for observer in observers:
             observer.finish(match, result)
@@ -85,17 +94,22 @@ class Venue:
                 self._stop(entry)
                 raise
 
-    def _examine(self, entry: Entry, seat: AgentSeat) -> None:
+    def _examine(self, entry: Entry, seat: AgentSeat, replayed: bool) -> None:
         """Add what the host knows to the record of an agent in trouble, and restart one that may be stuck."""
         host, stats = self._hosts[entry], seat.stats
-        if stats.forfeit or stats.hang:
-            cause = host.cause_of_death(EXIT_SECONDS)
-            if cause and stats.forfeit:
-                stats.forfeit += f": {cause}"
+        if stats.forfeit and (cause := host.cause_of_death(EXIT_SECONDS)):
+            stats.forfeit += f": {cause}"
+        if stats.trouble or stats.late:
+            host.rule_out_faults(" ".join(stats.troubles()), replayed)
         if stats.forfeit or stats.hang or stats.errors:
             stats.log = tail(host.log()) or None
         if stats.forfeit or stats.hang or seat.link.waiting:
             self._stop(entry)
+
+    def _stop_all(self) -> None:
+        with ExitStack() as stack:
+            for entry in self._hosts:
+                stack.callback(self._stop, entry)
 
     def _stop(self, entry: Entry) -> None:
         self._hosts[entry].stop()

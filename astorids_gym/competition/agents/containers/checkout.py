@@ -10,12 +10,12 @@ from pathlib import Path
 
 from docker.errors import APIError, ImageNotFound
 
-from astorids_gym.competition.agents.containers.engine import DISK_FULL, engine
+from astorids_gym.competition.agents.containers.engine import engine
 from astorids_gym.competition.agents.containers.images import ContainerEntry, build_image, tag_for
 from astorids_gym.competition.agents.entry import EntryFailure
 from astorids_gym.competition.agents.program import Program
 from astorids_gym.competition.text import one_line
-from astorids_gym.core.errors import HostFault, UsageError
+from astorids_gym.core.errors import DISK_FULL, HostFault, UsageError
 
 FETCH_SECONDS = 600
 MAX_BYTES = 500 * 10**6

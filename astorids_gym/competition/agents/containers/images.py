@@ -1,6 +1,7 @@
 """The entries `image:NAME` and `docker:DIR`."""
 
 import hashlib
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,18 +9,20 @@ from pathlib import Path
 from docker.errors import APIError
 from docker.utils.build import exclude_paths
 
-from astorids_gym.competition.agents.containers.engine import DISK_FULL, engine, remove_leftovers
+from astorids_gym.competition.agents.containers.engine import engine, remove_leftovers
 from astorids_gym.competition.agents.containers.relay import pull_relay_image
 from astorids_gym.competition.agents.containers.sandbox import Sandbox
 from astorids_gym.competition.agents.entry import Entry, EntryFailure, Host
 from astorids_gym.competition.agents.program import Program
 from astorids_gym.competition.files import read_text
-from astorids_gym.core.errors import HostFault, UsageError, unknown
+from astorids_gym.core.errors import DISK_FULL, HostFault, UsageError, unknown
 
 BUILD_SECONDS = 30 * 60
 MAX_IMAGE_BYTES = 4 * 10**9
 REPOSITORY = "astorids-entry"
 NEVER_THE_AGENT = [".git", "**/__pycache__"]  # these change while the agent does not
+ENGINE_LOST = re.compile(r"^unexpected EOF$|error during connect|Cannot connect to the Docker|= Unavailable")
+STEP_FAILED = re.compile(r"code: \d+$")
 
 
 class ContainerEntry(Entry):
@@ -109,6 +112,8 @@ def build_image(name: str, folder: Path, tag: str) -> str:
                 raise EntryFailure(name, "build", reason, build.log())
             if code and DISK_FULL in build.log().lower():
                 raise HostFault(f"The disk filled up while building {name}.")
+            if code and _lost_the_engine(build.log()):
+                raise HostFault(f"The connection to Docker broke while building {name}.")
             if code:
                 raise EntryFailure(name, "build", f"docker build exited with code {code}", build.log())
             image = client.images.get(id_file.read_text().strip())
@@ -117,3 +122,9 @@ def build_image(name: str, folder: Path, tag: str) -> str:
                 reason = f"the image is {size / 1e9:.1f} GB, and the limit is {MAX_IMAGE_BYTES / 1e9:g} GB"
                 raise EntryFailure(name, "build", reason)
             return str(image.id)
+
+
+def _lost_the_engine(log: str) -> bool:
+    """The last line is the docker command's own, though it may quote a step that failed."""
+    last_line = log.strip().rpartition("\n")[2]
+    return bool(ENGINE_LOST.search(last_line)) and not STEP_FAILED.search(last_line)

@@ -1,7 +1,7 @@
 """An entry's container: one CPU, 2 GB, a read-only disk and no network at all."""
 
+import socket
 import time
-from functools import partial
 from typing import Any
 
 from docker.errors import APIError
@@ -9,11 +9,12 @@ from docker.models.containers import Container
 from docker.types import LogConfig
 from filelock import BaseFileLock
 
-from astorids_gym.competition.agents.containers.engine import DISK_FULL, Owner, engine, lock_path, try_lock
-from astorids_gym.competition.agents.containers.relay import PORT, dial, listening_ports, start_relay
-from astorids_gym.competition.agents.entry import CONNECT_SECONDS, EntryFailure, Host
+from astorids_gym.competition.agents.containers.engine import Owner, engine, lock_path, try_lock
+from astorids_gym.competition.agents.containers.relay import PORT, listening_ports, start_relay
+from astorids_gym.competition.agents.containers.tunnel import Tunnel, dial
+from astorids_gym.competition.agents.entry import CONNECT_SECONDS, EntryFailure, Host, Mishap
 from astorids_gym.competition.agents.link import SocketLink
-from astorids_gym.core.errors import HostFault
+from astorids_gym.core.errors import DISK_FULL, HostFault
 
 MEMORY_GB = 2
 CPU_PERIOD_MICROSECONDS = 10_000  # with Docker's 100 ms, a few busy threads would stall for two whole steps
@@ -30,6 +31,7 @@ LOCKED_DOWN: dict[str, Any] = {
 class Sandbox(Host):
     _relay: Container
     _agent: Container
+    _tunnel: Tunnel  # the latest
 
     def __init__(self, name: str, image: str) -> None:
         self._name, self._image = name, image
@@ -56,7 +58,7 @@ class Sandbox(Host):
                 )
                 self._agent.start()
             except APIError as error:
-                if DISK_FULL in str(error):
+                if DISK_FULL in str(error) or not _state(self._relay)["Running"]:
                     raise
                 # The relay started under the same rules, so the image is to blame.
                 raise EntryFailure(self._name, "start", str(error.explanation)) from None
@@ -70,7 +72,11 @@ class Sandbox(Host):
         return {"cpu_period": CPU_PERIOD_MICROSECONDS, "cpu_quota": CPU_PERIOD_MICROSECONDS}
 
     def connect(self, seconds: float = CONNECT_SECONDS) -> SocketLink:
-        return SocketLink(partial(dial, self._relay), f"ws://localhost:{PORT}/ws", seconds)
+        return SocketLink(self._dial, f"ws://localhost:{PORT}/ws", seconds)
+
+    def _dial(self) -> socket.socket:
+        self._tunnel = tunnel = dial(self._relay)
+        return tunnel.socket
 
     def silence(self) -> str:
         ports = listening_ports(self._relay)[:5]
@@ -91,6 +97,11 @@ class Sandbox(Host):
         if state["OOMKilled"]:
             return f"it ran out of memory (the limit is {MEMORY_GB} GB)"
         return None if state["Running"] else f"its container exited with code {state['ExitCode']}"
+
+    def rule_out_faults(self, trouble: str, replayed: bool) -> None:
+        """An entry may say anything and end itself in any way, so only the trusted relay is believed."""
+        if fault := self._tunnel.fault():
+            raise Mishap(f"Docker's connection to {self._name} {fault}, so its match has no result.")
 
     def log(self) -> str:
         with engine():
