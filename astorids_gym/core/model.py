@@ -2,8 +2,9 @@
 
 import hashlib
 import io
+import math
+import warnings
 import zipfile
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -14,12 +15,13 @@ from typing import Annotated, Literal, Self
 import msgspec
 import numpy as np
 
-from astorids_gym.core.errors import UsageError
+from astorids_gym.core.errors import UsageError, excerpt
 from astorids_gym.core.game import Array, Game, View
 from astorids_gym.core.learning import Learning
 from astorids_gym.core.network import Network, Weights
 
 MAX_BYTES = 256 * 2**20
+MAX_HEADER_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -67,27 +69,12 @@ class Model:
     def load(cls, path: Path, game: Game) -> Self:
         """Raises `UsageError`, naming the file, unless it is a sound model that this game can play."""
         try:
-            with path.open("rb") as file:
-                if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
-                    raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MiB")
-                file.seek(0)
-                arrays = dict(np.load(file, allow_pickle=False))
-            if "header" not in arrays:
-                raise ValueError("it has no header")
-            header = msgspec.json.decode(bytes(arrays.pop("header")), type=Header)
-            model = cls(header, {name: np.asarray(array, np.float32) for name, array in arrays.items()})
+            with zipfile.ZipFile(path) as archive, warnings.catch_warnings(action="error"):
+                model = cls(*_read_arrays(archive))
         except OSError as error:
             raise UsageError(f"Cannot read the model {path}: {error.strerror or error}.") from None
-        except (
-            ValueError,
-            TypeError,
-            EOFError,
-            MemoryError,
-            RuntimeError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
-            raise UsageError(f"{path} is damaged or is not a model: {error}.") from None
+        except Exception as error:  # NumPy reads an array's description as Python, which can fail in any way
+            raise UsageError(f"{path} is damaged or is not a model: {excerpt(error)}.") from None
         if fault := model._fault(game):
             raise UsageError(f"The model {path} {fault}.")
         return model
@@ -95,20 +82,18 @@ class Model:
     def _fault(self, game: Game) -> str | None:
         header, network = self.header, self.header.network
         if header.game != game.name:
-            return f"was trained for {header.game}, not for {game.name}"
+            return f"was trained for {excerpt(header.game)}, not for {game.name}"
         learning = game.learning
         if header.observation_version != learning.observation_version:
             return (
-                f"reads observation version {header.observation_version}, "
+                f"reads observation version {excerpt(header.observation_version)}, "
                 f"and {game.name} now gives version {learning.observation_version}"
             )
         values = game.action_shape(game.settings(0, True, {}))[1]
-        if (
-            (network.inputs, network.outputs)
-            != (learning.observation_size, values if header.continuous else sum(learning.choices))
-            or network.entities not in ((), learning.entities)
-            or network.shapes() != {name: array.shape for name, array in self.weights.items()}
-        ):
+        if (network.inputs, network.outputs) != (
+            learning.observation_size,
+            values if header.continuous else sum(learning.choices),
+        ) or network.entities not in ((), learning.entities):
             return "is damaged: its arrays have the wrong shapes"
         if not all(np.isfinite(array).all() for array in self.weights.values()):
             return "is damaged: some of its weights are not finite"
@@ -122,7 +107,34 @@ class Model:
         return ObservingPolicy(game.learning, decide, header.continuous, header.repeat, version)
 
     def _decide(self, menus: list[tuple[int, int]], observations: Array) -> Array:
-        outputs = self.header.network.forward(np, self.weights, observations)
+        with np.errstate(all="ignore"):  # finite weights can still overflow
+            outputs = self.header.network.forward(np, self.weights, observations)
         if self.header.continuous:
-            return np.tanh(outputs)
+            return np.fmax(np.tanh(outputs), -1)  # no NaN may reach a game
         return np.stack([outputs[..., first:end].argmax(axis=-1) for first, end in menus], axis=-1)
+
+
+def _read_arrays(archive: zipfile.ZipFile) -> tuple[Header, Weights]:
+    members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
+
+    def read(name: str) -> Array:
+        # Other methods unpack without a limit.
+        if members[name].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("it is compressed in a way that NumPy does not use")
+        with archive.open(members[name]) as file:
+            return np.lib.format.read_array(file, allow_pickle=False)
+
+    if sum(member.file_size for member in members.values()) > MAX_BYTES:
+        raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MiB")
+    if "header" not in members:
+        raise ValueError("it has no header")
+    if members["header"].file_size > MAX_HEADER_BYTES:
+        raise ValueError(f"its header is over {MAX_HEADER_BYTES >> 10} KiB")
+    header = msgspec.json.decode(read("header").tobytes(), type=Header)
+    shapes = header.network.shapes()
+    if 4 * sum(map(math.prod, shapes.values())) > MAX_BYTES:
+        raise ValueError(f"its weights take more than {MAX_BYTES >> 20} MiB")
+    arrays = {name: read(name) for name in members if name != "header"}
+    if shapes != {name: array.shape for name, array in arrays.items()}:
+        raise ValueError("its arrays have the wrong shapes")
+    return header, {name: each.astype("f", casting="same_kind", copy=False) for name, each in arrays.items()}

@@ -1,12 +1,16 @@
 """Values from users' Python code, where a number is as likely to be NumPy's as Python's."""
 
 import math
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
+from astorids_gym.core.errors import excerpt
+
 NUMBERS: Any = (float, int, np.floating, np.integer)
+# A number in a view or a result. The limit keeps out NaN, and all whose square overflows a float32.
+Real = Annotated[float, msgspec.Meta(ge=-1e15, le=1e15)]
 
 
 def is_finite(value: Any) -> bool:
@@ -24,7 +28,10 @@ def plain_value(value: Any) -> Any:
 def convert(value: object, kind: Any, strict: bool = True) -> Any:
     """`msgspec.convert`, for plain and NumPy values alike. Raises `msgspec.ValidationError`."""
     try:
-        return msgspec.convert(value, kind, strict=strict)
-    except msgspec.ValidationError:
-        plain = msgspec.to_builtins(value, enc_hook=lambda odd: getattr(odd, "tolist", odd.__repr__)())
-        return msgspec.convert(plain, kind, strict=strict)
+        try:
+            return msgspec.convert(value, kind, strict=strict)
+        except msgspec.ValidationError:
+            plain = msgspec.to_builtins(value, enc_hook=lambda odd: getattr(odd, "tolist", odd.__repr__)())
+            return msgspec.convert(plain, kind, strict=strict)
+    except (ValueError, TypeError, RecursionError) as error:  # such as half a surrogate pair in a key
+        raise msgspec.ValidationError(excerpt(error)) from None

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pygame
-from pygame import Surface, Vector2
+from pygame import Rect, Surface, Vector2
 
 from astorids_gym.core.shapes import Circle, Glow, Line, Polygon, Shape, Text
 
 NEUTRAL = "#f2f6ff"
 DASH = 5
 MAX_DASHES = 400
-MAX_GLOW_RADIUS = 2000  # on the surface
+MAX_KEPT_PIXELS = 500_000  # a larger glow or text is made afresh each time, or the caches would grow huge
 FAR = 20_000  # on the surface; pygame takes minutes over a polygon that reaches much farther
 
 
@@ -47,10 +47,18 @@ class Brush:
                 shape.opacity,
             )
         elif isinstance(shape, Glow):
-            radius = min(round(shape.r * pose.scale), MAX_GLOW_RADIUS)
-            self._stamp(_glow(radius, color), pose.at(shape.x, shape.y), shape.opacity)
+            self._shine(
+                min(round(shape.r * pose.scale), FAR), pose.at(shape.x, shape.y), color, shape.opacity
+            )
         else:
             self._trace([pose.at(*point) for point in _outline(shape, pose.scale)], shape, color)
+
+    def _shine(self, radius: int, centre: Vector2, color: tuple[int, int, int], opacity: float) -> None:
+        square = (-radius, -radius, 2 * radius + 1, 2 * radius + 1)
+        if square[2] ** 2 <= MAX_KEPT_PIXELS:
+            self._stamp(_kept_glow(radius, square, color), centre, opacity)
+        elif centre.length() < FAR and (seen := Rect(square).move(centre).clip(self.surface.get_rect())):
+            self._stamp(_glow(radius, tuple(seen.move(-centre)), color), Vector2(seen.center), opacity)
 
     def _stamp(self, picture: Surface, centre: Vector2, opacity: float) -> None:
         if centre.length() < FAR:
@@ -96,8 +104,12 @@ def rgb(color: str) -> tuple[int, int, int] | None:
     return red, green, blue
 
 
-@lru_cache(maxsize=512)
 def lettering(text: str, size: int, color: tuple[int, int, int]) -> Surface:
+    small = 8 * size**2 * (len(text) + 2) <= MAX_KEPT_PIXELS  # eight times as many are kept as of glows
+    return (_kept_lettering if small else _lettering)(text, size, color)
+
+
+def _lettering(text: str, size: int, color: tuple[int, int, int]) -> Surface:
     printable = "".join(letter for letter in text if letter.isprintable())
     return _font(size).render(f" {printable} ", True, color)  # pygame refuses text that has no width
 
@@ -108,13 +120,17 @@ def _font(size: int) -> pygame.font.Font:
     return pygame.font.Font(None, max(2, round(1.45 * size)))  # pygame shrinks its default font
 
 
-@lru_cache(maxsize=64)
-def _glow(radius: int, color: tuple[int, int, int]) -> Surface:
-    out = np.hypot(*np.meshgrid(*2 * [np.linspace(-1, 1, 2 * radius + 1)]))
+def _glow(radius: int, part: tuple[int, ...], color: tuple[int, int, int]) -> Surface:
+    """`part` is a rectangle, measured from the glow's centre."""
+    left, top, width, height = part
+    out = np.hypot(*np.ogrid[left : left + width, top : top + height], dtype=np.float32) / max(radius, 1)
     picture = Surface(out.shape, pygame.SRCALPHA)
     picture.fill(color)
     pygame.surfarray.pixels_alpha(picture)[:] = 255 * np.clip(1 - out, 0, 1) ** 2
     return picture
+
+
+_kept_glow, _kept_lettering = lru_cache(maxsize=64)(_glow), lru_cache(maxsize=512)(_lettering)
 
 
 def _outline(shape: Line | Circle | Polygon, scale: float) -> Sequence[tuple[float, float]]:

@@ -74,6 +74,12 @@ def drawings_at(step: int, table: Array, styles: list[Drawing]) -> list[tuple[in
     return found
 
 
+def in_order(table: Array) -> bool:
+    """Whether a table runs from step to step, with no more in any than both sides may draw."""
+    steps, most = table[:, 0], 2 * MAX_PER_STEP
+    return bool((steps[:-1] <= steps[1:]).all() and (steps[:-most] < steps[most:]).all())
+
+
 def _read(items: list[Any] | tuple[Any, ...]) -> tuple[list[Drawing], str | None]:
     try:
         return msgspec.convert(items, _DRAWINGS), None

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from astorids_gym.core.errors import UsageError
+from astorids_gym.core.errors import UsageError, excerpt
 from astorids_gym.core.game import Array
 from astorids_gym.core.scene import MOMENT, SPRITE, Scene, SideIndex
 from astorids_gym.core.shapes import Drawing, Label
@@ -97,7 +97,7 @@ class Replay:
         try:
             header = msgspec.json.decode(text, type=Header)
         except (ValueError, RecursionError) as error:
-            raise UsageError(f"it is damaged: {str(error)[:MAX_TEXT]!a}") from None
+            raise UsageError(f"it is damaged: {excerpt(error)}") from None
         if max(header.rows, 1) * row_size(header.scene) > MAX_NUMBERS:
             raise UsageError(f"it is too large: the limit is {MAX_NUMBERS:,} numbers")
         try:
@@ -108,6 +108,8 @@ class Replay:
         replay = cls(header, steps, sketches)
         if not (header.rows and header.outcome and replay._refers_only_to_itself()):
             raise UsageError("it is damaged: parts of it are missing")
+        if not drawings.in_order(sketches):
+            raise UsageError("it is damaged: its drawings are out of order, or too many for a step")
         return replay
 
     def _refers_only_to_itself(self) -> bool:

@@ -1,7 +1,7 @@
 """The terms that a match is played under, and what it leaves behind."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import msgspec
 
@@ -9,9 +9,13 @@ from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Settings
 from astorids_gym.core.registry import DEFAULT_GAME, load_game
 from astorids_gym.core.settings import check_overrides
+from astorids_gym.core.values import Real
 
 FORMAT = 1
 MAX_SEED = 2**63 - 1
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+Seed = Annotated[int, msgspec.Meta(ge=0, le=MAX_SEED)]
 
 
 class Terms(msgspec.Struct, frozen=True):
@@ -53,13 +57,13 @@ class Stats(msgspec.Struct, gc=False):
     """How one side's agent behaved. Times are those of the answers that were applied, late ones included."""
 
     agent_type: str = ""
-    actions: int = 0
-    late: int = 0
-    errors: int = 0
-    rejected: int = 0
-    total_ms: float = 0.0
-    max_ms: float = 0.0
-    mean_ms: float = 0.0
+    actions: Count = 0
+    late: Count = 0
+    errors: Count = 0
+    rejected: Count = 0
+    total_ms: Real = 0.0
+    max_ms: Real = 0.0
+    mean_ms: Real = 0.0
     forfeit: str | None = None
     hang: str | None = None
     first_error: str | None = None
@@ -87,10 +91,10 @@ class Result(msgspec.Struct, kw_only=True, gc=False):
     format: int = FORMAT
     names: dict[str, str]
     winner: str  # a side, or "draw"
-    score: dict[str, float]
-    steps: int
-    seed: int
-    round: int
+    score: dict[str, Real]
+    steps: Count
+    seed: Seed
+    round: Count
     game: str
     rules_version: int
     realtime: bool
@@ -99,7 +103,7 @@ class Result(msgspec.Struct, kw_only=True, gc=False):
     versions: dict[str, str]
     drawn: dict[str, Any]
     stats: dict[str, Stats]
-    wall_seconds: float
+    wall_seconds: Real
     summary: dict[str, Any] = {}
 
     def __post_init__(self) -> None:

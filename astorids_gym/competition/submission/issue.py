@@ -105,7 +105,7 @@ def _read_yaml(block: str) -> Fields:
         mapping = yaml.compose(block.expandtabs(1), Loader=yaml.BaseLoader)
         if not isinstance(mapping, yaml.MappingNode):
             raise yaml.YAMLError("it is not a set of keys and values")
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:  # the last two: "\UFFFFFFFF"
         if not looks_like_entry:
             return []
         problem = getattr(error, "problem", None) or error

@@ -7,6 +7,8 @@ from typing import Annotated, Generic, Literal, NoReturn, TypeVar
 
 from msgspec import Meta, Struct
 
+from astorids_gym.core.values import Real
+
 MAX_COMMANDS = 1000
 SIDES = ("blue", "red")
 Side = Literal["blue", "red"]
@@ -27,16 +29,16 @@ class Ship(Body, Generic[Team], gc=False):
     id: Whole
     team: Team
     alive: bool
-    x: float
-    y: float
-    vx: float
-    vy: float
-    angle: float
+    x: Real
+    y: Real
+    vx: Real
+    vy: Real
+    angle: Real
     hp: Whole
-    cooldown: float
-    invuln: float
-    respawn: float
-    heat: float
+    cooldown: Real
+    invuln: Real
+    respawn: Real
+    heat: Real
     overheated: bool
     thrusting: bool
     kills: Whole
@@ -44,25 +46,25 @@ class Ship(Body, Generic[Team], gc=False):
 
 
 class Bullet(Body, Generic[Team], gc=False):
-    x: float
-    y: float
-    vx: float
-    vy: float
-    life: float
+    x: Real
+    y: Real
+    vx: Real
+    vy: Real
+    life: Real
     team: Team
     owner: Whole
 
 
 class Asteroid(Body, gc=False):
-    x: float
-    y: float
-    vx: float
-    vy: float
-    r: float
+    x: Real
+    y: Real
+    vx: Real
+    vy: Real
+    r: Real
     size: Annotated[int, Meta(ge=1, le=3)]
     hp: Whole
-    angle: float
-    spin: float
+    angle: Real
+    spin: Real
 
 
 class ByTeam(Struct, Generic[Number], gc=False):
@@ -74,9 +76,9 @@ class StateMessage(Struct, gc=False):
     """The state that both agents are sent."""
 
     tick: int
-    time: float
+    time: Real
     score: ByTeam[Whole]
-    points: ByTeam[float]
+    points: ByTeam[Real]
     lives: ByTeam[Whole]
     reinforcements: ByTeam[Whole]
     ships: list[Ship[Side]]

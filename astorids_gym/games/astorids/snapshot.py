@@ -1,6 +1,5 @@
 """One battle's row to and from plain objects."""
 
-import math
 from typing import Any
 
 import msgspec
@@ -93,8 +92,6 @@ def restore(message: object, config: Config, seed: int = 0) -> Array:
         raise UsageError(
             f"With team_size {team_size}, a state lists ships 0 to {2 * team_size - 1} in order."
         )
-    if not math.isfinite(state.time):
-        raise UsageError(f"A state's time cannot be {state.time}.")
 
     row, room = blank_row(config, len(asteroids), len(bullets)), asteroid_room(config, len(asteroids))
     teams = (

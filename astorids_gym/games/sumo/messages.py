@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Array
-from astorids_gym.core.values import is_finite
+from astorids_gym.core.values import Real, convert, is_finite
 from astorids_gym.games.sumo import constants
 from astorids_gym.games.sumo.config import Config
 from astorids_gym.games.sumo.constants import MAX_STEPS, OBSERVATION_SIZE
@@ -36,7 +36,7 @@ class State(Struct):
     """One robot's own observation, after its delay and its noise."""
 
     step: Annotated[int, Meta(ge=0, le=MAX_STEPS)]
-    observation: Annotated[list[float], Meta(min_length=OBSERVATION_SIZE, max_length=OBSERVATION_SIZE)]
+    observation: Annotated[list[Real], Meta(min_length=OBSERVATION_SIZE, max_length=OBSERVATION_SIZE)]
 
 
 class Action(Struct):
@@ -95,6 +95,6 @@ class Messages:
 
 def _convert(message: object, kind: type[Struct]) -> Any:
     try:
-        return msgspec.convert(message, kind)
+        return convert(message, kind)
     except msgspec.ValidationError as error:
         raise UsageError(f"This is not a Sumo {kind.__name__.lower()} message: {error}.") from None

@@ -1,0 +1,1 @@
+"""The readers that `fuzz.py` tries, and the ways in which it spoils their input."""
