@@ -13,9 +13,31 @@ concurrency:
   group: league
 
 jobs:
-  play:
-    name: Play the missing matches (runs entrants' code)
+  plan:
+    name: Share out the missing matches
     if: ${{ !github.event.repository.fork || vars.RUN_CONTEST == 'true' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: read
+    outputs:
+      shards: ${{ steps.plan.outputs.shards }}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.ref }} # the tip, not the commit at which this run began to wait
+          persist-credentials: false
+      - uses: ./.github/actions/install
+      - id: plan
+        run: astorids contest plan
+
+  play:
+    name: Play shard ${{ matrix.shard }} (runs entrants' code)
+    needs: plan
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: ${{ fromJSON(needs.plan.outputs.shards) }}
     runs-on: ubuntu-latest
     timeout-minutes: 355
     permissions:
@@ -23,14 +45,16 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          ref: ${{ github.ref }} # the tip, not the commit at which this run began to wait
+          ref: ${{ github.ref }}
           persist-credentials: false
       - uses: ./.github/actions/install
-      - run: astorids contest play "$RUNNER_TEMP/handover" --time-limit 5h
+      - run: astorids contest play "$RUNNER_TEMP/handover" --shard "$SHARD" --time-limit 5h
+        env:
+          SHARD: ${{ matrix.shard }}
       - if: always()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: league
+          name: league-${{ strategy.job-index }}
           path: ${{ runner.temp }}/handover
           overwrite: true
 
@@ -52,7 +76,8 @@ jobs:
       - uses: ./.github/actions/install
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: league
+          pattern: league-*
+          merge-multiple: true # each shard has a folder of its own inside
           path: ${{ runner.temp }}/handover
       - id: publish
         run: astorids contest publish "$RUNNER_TEMP/handover"

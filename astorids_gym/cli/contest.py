@@ -1,3 +1,4 @@
+import json
 import os
 import secrets
 from pathlib import Path
@@ -5,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from astorids_gym.cli.league import TimeLimit
+from astorids_gym.cli.league import Part, TimeLimit
 from astorids_gym.cli.options import RUNS, seconds_from
 from astorids_gym.cli.viewing import recorders
 
@@ -65,14 +66,24 @@ def admit(folder: Folder) -> None:
 
 
 @contest.command()
-def play(folder: Folder, time_limit: TimeLimit = None) -> None:
+def plan() -> None:
+    """Share the league's missing matches out among jobs. Sets the output `shards`."""
+    from astorids_gym.cli.progress import ProgressBar
+    from astorids_gym.competition.submission import github
+    from astorids_gym.competition.submission.season import plan_season
+
+    github.set_output("shards", json.dumps([f"{number}/{of}" for number, of in plan_season(ProgressBar())]))
+
+
+@contest.command()
+def play(folder: Folder, time_limit: TimeLimit = None, shard: Part = "1/1") -> None:
     """Play the league's missing matches, changing no league file."""
     from astorids_gym.cli.progress import ProgressBar
-    from astorids_gym.competition.submission.handover import Handover
+    from astorids_gym.competition.league.schedule import Shard
     from astorids_gym.competition.submission.season import play_season
 
     with ProgressBar() as progress:
-        played = play_season(Handover(folder), seconds_from(time_limit), progress)
+        played = play_season(folder, Shard.parse(shard), seconds_from(time_limit), progress)
     print(f"Played {played:,} matches.")
 
 
@@ -81,10 +92,9 @@ def publish(folder: Folder) -> None:
     """Check the new results, and commit them with the leaderboard. Sets the output `changed`."""
     from astorids_gym.cli.progress import ProgressBar
     from astorids_gym.competition.submission import github
-    from astorids_gym.competition.submission.handover import Handover
     from astorids_gym.competition.submission.season import publish_season
 
-    github.set_output("changed", str(publish_season(Handover(folder), ProgressBar())).lower())
+    github.set_output("changed", str(publish_season(folder, ProgressBar())).lower())
 
 
 @contest.command()
@@ -95,9 +105,8 @@ def site(
     from astorids_gym.cli.progress import ProgressBar
     from astorids_gym.competition.league.site.build import build_site
     from astorids_gym.competition.submission.contest import Contest
-    from astorids_gym.competition.submission.handover import Handover
 
     rules = Contest.load()
     with ProgressBar() as progress:
-        build_site(rules.league(), rules.title, out, Handover(folder).replays, progress)
+        build_site(rules.league(), rules.title, out, folder, progress)
     print(f"Built the site in {out}.")

@@ -7,7 +7,7 @@ from typing import Self
 from rich import progress as bars
 from rich.console import Console
 
-from astorids_gym.competition.league.league import Progress
+from astorids_gym.competition.league.progress import Progress
 
 LOG_SECONDS = 30
 

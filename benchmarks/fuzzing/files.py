@@ -17,7 +17,9 @@ import numpy as np
 from astorids_gym.competition import run_match
 from astorids_gym.competition.agents.specs import parse_entry
 from astorids_gym.competition.league.leaderboard import leaderboard_page, standings
-from astorids_gym.competition.league.league import League, Progress
+from astorids_gym.competition.league.league import League
+from astorids_gym.competition.league.progress import Progress
+from astorids_gym.competition.league.schedule import missing_bouts
 from astorids_gym.competition.match.recording import Recording
 from astorids_gym.competition.match.result import Terms
 from astorids_gym.competition.match.venue import Venue
@@ -90,7 +92,7 @@ class Results(OnDisk):
         page = leaderboard_page(league, rows, "Title")
         assert len(page.encode()) < 20_000 and not re.search(r"\| [+-]?(nan|inf)|\d{40}\S* \|", page)
         assert len(league.results()) == league.ledger.matches
-        for bout in league.missing():
+        for bout in missing_bouts(league.ledger, league.pairs, league.rounds, 0):
             try:
                 self._terms.settings(bout.seed)
             except ValueError as error:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from string import Template
 
 import pytest
 import yaml
@@ -130,10 +131,11 @@ class Hub:
         for step in yaml.safe_load((self.workflows / workflow).read_text())["jobs"][name]["steps"]:
             if "run" in step:
                 program, *words = (
-                    word.replace("$RUNNER_TEMP", str(temp)) for word in shlex.split(step["run"])
+                    Template(word).substitute(env, RUNNER_TEMP=temp) for word in shlex.split(step["run"])
                 )
                 token = {"GITHUB_TOKEN": "token" if "GITHUB_TOKEN" in step.get("env", {}) else ""}
-                assert program == "astorids" and ("TICKET" in env) == ("TICKET" in step.get("env", {}))
+                assert program == "astorids"
+                assert all((name in env) == (name in step.get("env", {})) for name in ("TICKET", "SHARD"))
                 self.log = self.astorids(*words, cwd=checkout, env=env | token, code=code)
         return dict(line.split("=", 1) for line in (temp / "outputs").read_text().splitlines())
 
@@ -159,7 +161,7 @@ class Hub:
 
     def league(self):
         temp = self.root / f"temp-{self.runs}"
-        self.job("league.yml", "play", temp)
+        self.job("league.yml", "play", temp, SHARD="1/1")
         self.job("league.yml", "publish", temp)
         return temp
 

@@ -8,6 +8,8 @@ import yaml
 from markdown_it import MarkdownIt
 
 from astorids_gym.competition import run_match
+from astorids_gym.competition.league.results import ResultsFile
+from astorids_gym.competition.league.segments import ROLL_BYTES
 from astorids_gym.competition.submission.contest import Contest
 
 URL = f"https://github.com/entrant/agent/commit/{'a' * 40}"
@@ -184,7 +186,7 @@ def test_only_the_evaluate_label_or_a_trusted_author_starts_an_evaluation(hub):
 
 def test_the_publisher_takes_only_scheduled_matches_and_each_once(hub, tmp_path):
     hub.push({"competition/entries.json": '{"a": "bots", "b": "idle"}'})
-    hub.job("league.yml", "play", tmp_path / "run")
+    hub.job("league.yml", "play", tmp_path / "run", SHARD="1/1")
     handed = tmp_path / "run" / "handover" / "results.jsonl"
     honest = handed.read_text()
     handed.write_text(
@@ -193,6 +195,30 @@ def test_the_publisher_takes_only_scheduled_matches_and_each_once(hub, tmp_path)
     assert hub.job("league.yml", "publish", tmp_path / "run") == {"changed": "true"}
     assert hub.job("league.yml", "publish", tmp_path / "run") == {"changed": "false"}
     assert hub.read(RESULTS) == honest.strip()
+
+
+def test_a_large_league_is_shared_out_among_jobs_and_its_segments_are_committed(hub, tmp_path):
+    def plan():
+        return json.loads(hub.job("league.yml", "plan", tmp_path / "plan")["shards"])
+
+    # Three pairs of agents that have never played, at up to 150 s a match, need three jobs.
+    servers = {name: f"ws://127.0.0.1:1/{name}" for name in "abc"}
+    nearly_full = (" " * 1023 + "\n") * (ROLL_BYTES // 1024 - 4)
+    rules = "games_per_pair: 50\nsettings: {battle_seconds: 1, decision_ms: 5000}"
+    hub.push({"competition/entries.json": json.dumps(servers), "competition/contest.yaml": rules})
+    shards = plan()
+    assert shards == ["1/3", "2/3", "3/3"]
+
+    hub.push({"competition/entries.json": '{"a": "bots", "b": "idle"}', RESULTS: nearly_full})
+    for shard in shards:
+        hub.job("league.yml", "play", tmp_path / "run", SHARD=shard)
+    (tmp_path / "run" / "handover" / "results.jsonl").write_text("one job's damage\n")
+    assert hub.job("league.yml", "publish", tmp_path / "run") == {"changed": "true"}
+    assert "2 entries, 50 matches" in hub.read("leaderboard.md")
+    assert len(list((tmp_path / "run" / "site" / "replays").iterdir())) == 2
+    stored = ResultsFile(hub.clone() / RESULTS)
+    assert len(stored.paths()) == 2 and len(list(stored.read())) == 50
+    assert plan() == ["1/1"] and "0 matches are left" in hub.log
 
 
 def test_jobs_that_run_entrants_code_can_write_nothing(repository):

@@ -16,7 +16,7 @@ import cloudpickle
 
 from astorids_gym.competition.agents.entry import Entry, EntryFailure, Host
 from astorids_gym.competition.agents.process import ProcessHost
-from astorids_gym.competition.agents.sources import find_files, source_hash
+from astorids_gym.competition.agents.sources import find_files, source_hash, with_imports
 from astorids_gym.core.agent import Agent
 from astorids_gym.core.errors import UsageError, unknown
 from astorids_gym.core.registry import load_game
@@ -55,8 +55,12 @@ class PythonEntry(Entry):
         nearby = pkgutil.iter_modules([str(Path(*package.split(".")))], package + dot)
         raise unknown("module", self.target, (module.name for module in nearby))
 
+    def sources(self) -> dict[str, Path]:
+        """The modules that decide its version, by name."""
+        return with_imports(self._files(), self.roots)
+
     def find_version(self) -> str:
-        return f"{self.class_name}@{source_hash(self._files(), self.roots)}".removeprefix("@")
+        return f"{self.class_name}@{source_hash(self.sources())}".removeprefix("@")
 
     def check(self) -> None:
         host = self.host()

@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import resolve_name
 from pathlib import Path
@@ -25,23 +25,28 @@ def find_files(module: str, roots: Sequence[str]) -> list[tuple[str, Path]] | No
     return files
 
 
-def source_hash(files: list[tuple[str, Path]], roots: Sequence[str]) -> str:
-    """A hash of these modules and of all that they import from under `roots` or from their own package."""
+def with_imports(files: list[tuple[str, Path]], roots: Sequence[str]) -> dict[str, Path]:
+    """These modules, and all that they import from under `roots` or from their own package."""
     own_package = files[0][0].partition(".")[0]
-    sources: dict[str, bytes] = {}
+    sources: dict[str, Path] = {}
     pending = list(files)
     while pending:
         name, path = pending.pop()
         if name in sources:
             continue
-        sources[name] = b"\n".join(path.read_bytes().splitlines())  # the same after a Windows checkout
+        sources[name] = path
         package = name if path.stem == "__init__" else name.rpartition(".")[0]
-        for imported in _imports(sources[name], package):
+        for imported in _imports(path.read_bytes(), package):
             top = imported.partition(".")[0]
             if top != PLATFORM:
                 pending += find_files(imported, [*roots, *sys.path] if top == own_package else roots) or []
+    return sources
+
+
+def source_hash(sources: Mapping[str, Path]) -> str:
     digest = hashlib.sha256()
-    for name, source in sorted(sources.items()):
+    for name, path in sorted(sources.items()):
+        source = b"\n".join(path.read_bytes().splitlines())  # the same after a Windows checkout
         digest.update(f"{name} {len(source)}\n".encode() + source)
     return digest.hexdigest()[:16]
 

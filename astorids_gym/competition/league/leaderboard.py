@@ -90,7 +90,7 @@ def leaderboard_page(league: League, rows: list[Standing], title: str) -> str:
 
 def _page(league: League, rows: list[Standing], title: str, shown: int) -> str:
     terms, best = league.terms, rows[: min(shown, MAX_HEAD_TO_HEAD)]
-    listed = min(2 * shown, MAX_PROBLEMS)  # an entry can have two
+    listed = MAX_PROBLEMS * shown // len(rows)
     parts = [
         f"# {one_line(title)}",
         f"{len(rows)} entries, {league.ledger.matches:,} matches of {terms.game} "

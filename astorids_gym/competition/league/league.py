@@ -1,41 +1,33 @@
 """Plays the matches that a results file lacks."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import combinations
-from operator import methodcaller
 from pathlib import Path
 from typing import Self
 
 from astorids_gym.competition.agents.entry import Entry, EntryFailure
+from astorids_gym.competition.league.backlog import Backlog
+from astorids_gym.competition.league.executor import Executor
 from astorids_gym.competition.league.ledger import Ledger
+from astorids_gym.competition.league.pool import LocalPool
+from astorids_gym.competition.league.progress import Progress
 from astorids_gym.competition.league.results import Discard, ResultsFile
 from astorids_gym.competition.league.roster import by_name
-from astorids_gym.competition.league.schedule import Bout, missing_bouts
-from astorids_gym.competition.league.workers import fair_workers, play_bouts
+from astorids_gym.competition.league.schedule import WHOLE, Pair, Shard, count_missing, missing_bouts
 from astorids_gym.competition.match.result import Result, Terms
-from astorids_gym.competition.match.runner import Match, Observer
+from astorids_gym.competition.match.runner import Observer
 from astorids_gym.core.errors import unknown
 from astorids_gym.core.registry import load_game
-
-
-class Progress:
-    """Told how a run is going. This one tells nobody."""
-
-    def note(self, text: str) -> None:
-        """Something that the user should read."""
-
-    def working(self, text: str) -> None:
-        """What is taking time now."""
-
-    def counted(self, done: int, total: int) -> None: ...
 
 
 class League:
     """Entries that all play all under one set of terms, with their results so far.
 
     With a `challenger`, only its matches are played, and an entry that fails ends the run.
+    With a `shard`, only that part is played, though all results count.
     """
 
     def __init__(
@@ -45,9 +37,11 @@ class League:
         results: Path,
         rounds: int,
         challenger: str | None = None,
+        shard: Shard = WHOLE,
     ) -> None:
         self.terms, self.entries, self.rounds = terms, by_name(entries), rounds
-        self.challenger = challenger
+        self.challenger, self.shard = challenger, shard
+        self.executor: Executor = LocalPool()
         self.pairs = [pair for pair in combinations(sorted(self.entries), 2) if challenger in (None, *pair)]
         self.file = ResultsFile(results)
         self.prepared: set[str] = set()
@@ -74,12 +68,19 @@ class League:
         """The results that count, whole, read again from the file."""
         return list(self.ledger.blank().counted_in(self.file))
 
-    def missing(self, seed: int = 0) -> list[Bout]:
-        return list(missing_bouts(self.ledger, self.pairs, self.rounds, seed))
+    def left(self) -> Counter[Pair]:
+        """The number of matches that this shard has still to play, for each pair that has any."""
+        return count_missing(self.ledger, self.pairs, self.rounds, self.shard)
 
     def unfinished(self) -> set[str]:
-        """The entries that have matches still to play."""
-        return {name for pair in self.pairs if not self.ledger.has_played(pair, self.rounds) for name in pair}
+        """The entries that have matches still to play, in any shard."""
+        return {name for pair in count_missing(self.ledger, self.pairs, self.rounds) for name in pair}
+
+    def discards(self, rerun: Sequence[str]) -> list[Discard]:
+        for name in rerun:
+            if name not in self.entries:
+                raise unknown("entry to rerun", name, self.entries)
+        return [Discard(discard=name) for name in sorted(set(rerun))]
 
     def unknowable(self) -> list[str]:
         """The servers that may have changed since the stored matches were played, if there are any."""
@@ -104,20 +105,23 @@ class League:
 
         `enough` sees each result, and ends the run by saying so. `among` limits it to some entries.
         """
-        deadline = time.monotonic() + seconds
-        for name in rerun:
-            if name not in self.entries:
-                raise unknown("entry to rerun", name, self.entries)
-        names = among if among is not None else sorted(self.entries if rerun else self.unfinished())
-        ready = {name: self.entries[name] for name in self.prepare(names, progress, deadline)}
-        for name in sorted(ready.keys() & set(rerun)):
-            self.record(Discard(discard=name))
+        deadline, discards = time.monotonic() + seconds, self.discards(rerun)
+        if among is None:
+            among = sorted(self.entries if rerun else {name for pair in self.left() for name in pair})
+        ready = {name: self.entries[name] for name in self.prepare(among, progress, deadline)}
+        for discard in discards:
+            if discard.discard in ready:
+                self.record(discard)
 
-        bouts = [bout for bout in self.missing(seed) if ready.keys() >= set(bout.names)]
-        total, played = sum(len(bout.seatings) for bout in bouts), 0
+        left = {pair: count for pair, count in self.left().items() if ready.keys() >= set(pair)}
+        total, played = sum(left.values()), 0
         self._announce(total, progress)
-        workers = workers or fair_workers(self.terms, ready.values())
-        with closing(play_bouts(self.terms, ready, bouts, workers, deadline, observers)) as outcomes:
+        # Two timed matches against one server would make each other late.
+        servers = {
+            name: e.shared_address for name, e in ready.items() if e.shared_address and self.terms.realtime
+        }
+        backlog = Backlog(missing_bouts(self.ledger, left, self.rounds, seed, self.shard), deadline, servers)
+        with closing(self.executor.play(self.terms, ready, backlog, workers, observers)) as outcomes:
             for outcome in outcomes:
                 if isinstance(outcome, EntryFailure):
                     self._set_aside(outcome, progress)
@@ -130,30 +134,14 @@ class League:
         return played
 
     def prepare(self, names: Sequence[str], progress: Progress, deadline: float = float("inf")) -> list[str]:
-        """Compile, check and build, before any match: a busy machine would make timed agents late.
-
-        Gives the entries that are ready. No check or build begins after the deadline.
-        """
-        if names and not self.prepared:
-            progress.working("Compiling the game")
-            Match(self.terms, (), seed=0)  # once here, and not in every worker
-        fresh = [self.entries[name] for name in names if name not in self.prepared]
-        for verb, step in (("Checking", methodcaller("check")), ("Building", methodcaller("build"))):
-            fresh = [
-                entry
-                for entry in fresh
-                if time.monotonic() < deadline and self._survives(entry, verb, step, progress)
-            ]
-        self.prepared.update(entry.name for entry in fresh)
+        """Gives the entries that are ready to play. No check or build begins after the deadline."""
+        if fresh := [self.entries[name] for name in names if name not in self.prepared]:
+            for outcome in self.executor.prepare(self.terms, fresh, progress, deadline):
+                if isinstance(outcome, EntryFailure):
+                    self._set_aside(outcome, progress)
+                else:
+                    self.prepared.add(outcome.name)
         return [name for name in names if name in self.prepared and name not in self.set_aside]
-
-    def _survives(self, entry: Entry, verb: str, step: Callable[[Entry], None], progress: Progress) -> bool:
-        progress.working(f"{verb} {entry.name}")
-        try:
-            step(entry)
-        except EntryFailure as failure:
-            self._set_aside(failure, progress)
-        return entry.name not in self.set_aside
 
     def _announce(self, total: int, progress: Progress) -> None:
         if reused := self.ledger.matches:

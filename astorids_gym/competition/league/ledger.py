@@ -62,6 +62,18 @@ class Tally:
         """A draw counts as half a win."""
         return (self.wins + self.draws / 2) / max(self.matches, 1)
 
+    @property
+    def margin(self) -> float:
+        return self.lead / max(self.matches, 1)
+
+    @property
+    def decision_ms(self) -> float:
+        return self.total_ms / max(self.actions, 1)
+
+    @property
+    def late_rate(self) -> float:
+        return self.late / max(self.late + self.actions, 1)
+
     def win_rate_interval(self, z: float = 1.96) -> tuple[float, float]:
         """Wilson's interval, 95% by default."""
         rate, n = self.win_rate, max(self.matches, 1)
@@ -73,9 +85,9 @@ class Tally:
         return {
             "W-D-L": f"{self.wins}-{self.draws}-{self.losses}",
             "Win rate": f"{self.win_rate:.0%}",
-            "Margin": f"{self.lead / max(self.matches, 1):+z.1f}",
-            "Decision ms": f"{self.total_ms / max(self.actions, 1):.1f}",
-            "Late": f"{self.late / max(self.late + self.actions, 1):.1%}",
+            "Margin": f"{self.margin:+z.1f}",
+            "Decision ms": f"{self.decision_ms:.1f}",
+            "Late": f"{self.late_rate:.1%}",
             "Errors": str(self.errors),
             "Forfeits": str(self.forfeits),
         }
@@ -92,6 +104,7 @@ class Pairing:
 
     seeds: dict[int, int] = field(default_factory=dict)  # by round
     tallies: tuple[Tally, Tally] = field(default_factory=lambda: (Tally(), Tally()))
+    seconds: float = 0.0
     notes: list[Any] = field(default_factory=list)
 
 
@@ -131,6 +144,7 @@ class Ledger:
         pairing = self.pairings.get(names) or self.pairings.setdefault(names, Pairing())
         if record.round not in pairing.seeds:
             pairing.seeds[record.round] = record.seed
+            pairing.seconds += record.wall_seconds
             pairing.tallies[0].add(record, first, second)
             pairing.tallies[1].add(record, second, first)
             if self.note:
@@ -158,12 +172,10 @@ class Ledger:
         """The seed on which this match was played, if it was."""
         return self.pairings[names].seeds.get(round) if names in self.pairings else None
 
-    def has_played(self, pair: tuple[str, str], rounds: int) -> bool:
-        """Whether two entries have played so many rounds, from both sides."""
-        return all(
-            names in self.pairings and all(map(self.pairings[names].seeds.__contains__, range(rounds)))
-            for names in (pair, pair[::-1])
-        )
+    def played(self, pair: tuple[str, str], rounds: range) -> int:
+        """How many matches two entries have played in these rounds, on both sides."""
+        met = [self.pairings[names] for names in (pair, pair[::-1]) if names in self.pairings]
+        return sum(sum(map(rounds.__contains__, pairing.seeds)) for pairing in met)
 
     def against(self, name: str, opponent: str) -> Tally:
         """An entry's record against one opponent, on both sides."""

@@ -1,131 +1,67 @@
-"""Plays bouts in worker processes. Each has a venue of its own, and reports every match as it ends."""
+"""A worker is a process that does one job. Most play bouts, in a venue of their own."""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-import time
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing.connection import wait
 from typing import Any
 
 from astorids_gym.competition.agents.entry import Entry, EntryFailure
-from astorids_gym.competition.agents.policy import PolicyEntry
 from astorids_gym.competition.league.schedule import Bout
 from astorids_gym.competition.match.result import Result, Terms
 from astorids_gym.competition.match.runner import Observer
 from astorids_gym.competition.match.venue import Venue
 from astorids_gym.core.errors import AstoridsError, HostFault
 
-CORES_PER_TIMED_MATCH = 3  # two agents and their runner
 STOP_SECONDS = 30.0
 
 
-def fair_workers(terms: Terms, entries: Iterable[Entry]) -> int:
-    """As many matches at once as this machine can time fairly."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    timed = terms.realtime and not all(isinstance(entry, PolicyEntry) for entry in entries)
-    return max(1, cores // CORES_PER_TIMED_MATCH) if timed else cores
+class Worker:
+    """The first thing sent to it is its job: a function, which is called with its end of the pipe."""
 
-
-def play_bouts(
-    terms: Terms,
-    entries: Mapping[str, Entry],
-    bouts: Iterable[Bout],
-    workers: int,
-    deadline: float = float("inf"),
-    observers: Sequence[Observer] = (),
-) -> Generator[Result | EntryFailure, None, None]:
-    """Results as they come. An entry that fails to start plays no more. Close this to stop the workers.
-
-    No bout begins after `deadline`, a `time.monotonic()` reading. Each worker gets a copy of the observers.
-    """
-    pending = deque(bouts)
-    pool = [_Worker() for _ in range(min(workers, len(pending)))]
-
-    def servers(bout: Bout | None) -> set[str | None]:
-        return (
-            {entries[name].shared_address for name in bout.names} - {None}
-            if bout and terms.realtime
-            else set()
-        )
-
-    try:
-        for worker in pool:
-            worker.start()
-        for worker in pool:
-            worker.send((terms, entries, observers))
-        while True:
-            for worker in pool:
-                if worker.bout is None and time.monotonic() < deadline:
-                    # Two timed matches against one server would make each other late.
-                    taken = set().union(*(servers(other.bout) for other in pool))
-                    if bout := next((bout for bout in pending if not servers(bout) & taken), None):
-                        pending.remove(bout)
-                        worker.begin(bout)
-            busy = [worker for worker in pool if worker.bout]
-            if not busy:
-                return
-            ready = wait([end for worker in busy for end in (worker.pipe, worker.process.sentinel)])
-            for worker in busy:
-                if worker.pipe in ready or worker.process.sentinel in ready:
-                    outcome = worker.receive()
-                    if isinstance(outcome, EntryFailure):
-                        pending = deque(bout for bout in pending if outcome.name not in bout.names)
-                    yield outcome
-    finally:
-        for worker in pool:
-            worker.ask_to_stop()
-        for worker in pool:
-            worker.join()
-
-
-class _Worker:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_work, args=(theirs,))
-        self.bout: Bout | None = None
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_work, args=(theirs,), daemon=True)
 
     def start(self) -> None:
-        # The parent decides what Ctrl-C does. A child inherits ignoring it, even through its first imports.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            self.process.start()
-        finally:
-            signal.signal(signal.SIGINT, handler)
+        self._process.start()
+
+    @property
+    def ends(self) -> list[Any]:
+        """One of these is ready when it has reported or died."""
+        return [self._pipe, self._process.sentinel]
 
     def send(self, message: object) -> None:
         with suppress(ConnectionError):  # `receive` will tell of its death
-            self.pipe.send(message)
+            self._pipe.send(message)
 
-    def begin(self, bout: Bout) -> None:
-        self.bout, self._matches_left = bout, len(bout.seatings)
-        self.send(bout)
-
-    def receive(self) -> Result | EntryFailure:
-        outcome = None
+    def receive(self) -> Any:
+        """Its next report. One that is an error is raised, unless it is an entry's failure."""
+        report = None
         with suppress(EOFError, OSError):
-            outcome = self.pipe.recv() if self.pipe.poll() else None
-        if not isinstance(outcome, Result | EntryFailure):
-            raise outcome or HostFault("A worker process died, so its match has no result.")
-        self._matches_left -= 1
-        if self._matches_left == 0 or isinstance(outcome, EntryFailure):
-            self.bout = None
-        return outcome
+            report = self._pipe.recv() if self._pipe in wait(self.ends) else None
+        if report is None:
+            raise HostFault("A worker process died, so its match has no result.")
+        if isinstance(report, AstoridsError) and not isinstance(report, EntryFailure):
+            raise report
+        return report
 
-    def ask_to_stop(self) -> None:
-        if self.bout and self.process.is_alive():
-            self.process.terminate()
-        self.pipe.close()
+    def ask_to_stop(self, busy: bool = False) -> None:
+        """An idle worker needs no signal, which on Windows would leave it no time to clear up."""
+        if not busy:
+            self._pipe.close()
+        elif self._process.is_alive():
+            self._process.terminate()
 
     def join(self) -> None:
-        if self.process.pid:
-            self.process.join(STOP_SECONDS)
-            self.process.kill()
+        if self._process.pid:
+            self._process.join(STOP_SECONDS)
+            self._process.kill()
 
 
 def _work(pipe: Any) -> None:
@@ -134,14 +70,18 @@ def _work(pipe: Any) -> None:
     sys.unraisablehook = _leave_after_all
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
-        terms, entries, observers = pipe.recv()
-        with Venue(terms) as venue:
-            try:
-                while True:
-                    for outcome in _play(venue, pipe.recv(), entries, observers):
-                        pipe.send(outcome)
-            finally:
-                signal.signal(signal.SIGTERM, signal.SIG_IGN)  # nothing may cut the clearing up short
+        pipe.recv()(pipe)
+
+
+def play_bouts(terms: Terms, entries: Mapping[str, Entry], observers: Sequence[Observer], pipe: Any) -> None:
+    """A job: play each bout that is sent, and report every match as it ends."""
+    with Venue(terms) as venue:
+        try:
+            while True:
+                for outcome in _play(venue, pipe.recv(), entries, observers):
+                    pipe.send(outcome)
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # nothing may cut the clearing up short
 
 
 def _play(

@@ -55,10 +55,10 @@ class ReplayFolder(Recording):
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self._folder = folder
+        self.folder = folder
 
     def finish(self, match: Match, result: Result) -> None:
-        self._path = self._folder / (replay_name(result) + SUFFIX)
+        self._path = self.folder / (replay_name(result) + SUFFIX)
         super().finish(match, result)
 
 

@@ -13,7 +13,7 @@ from astorids_gym.competition.agents.specs import make_entry, parse_entry
 from astorids_gym.competition.files import read_text, replace_text
 from astorids_gym.competition.league.league import League
 from astorids_gym.competition.league.roster import Listing, listings, load_entries, read_entries_file
-from astorids_gym.competition.league.schedule import rounds_for
+from astorids_gym.competition.league.schedule import WHOLE, Shard, rounds_for
 from astorids_gym.competition.match.result import Terms
 from astorids_gym.competition.submission.issue import Submission
 from astorids_gym.core.errors import UsageError, unknown
@@ -75,8 +75,9 @@ class Contest(msgspec.Struct, frozen=True):
     def terms(self) -> Terms:
         return Terms.of(self.game, realtime=True, overrides=self.settings)
 
-    def league(self, results: Path = RESULTS) -> League:
-        return League(self.terms(), load_entries(ENTRIES, self.game), results, self.games_per_pair // 2)
+    def league(self, results: Path = RESULTS, shard: Shard = WHOLE) -> League:
+        entries = load_entries(ENTRIES, self.game)
+        return League(self.terms(), entries, results, self.games_per_pair // 2, shard=shard)
 
     def opponents(self) -> list[Entry]:
         return [parse_entry(spec, self.game) for spec in self.baselines or load_game(self.game).baselines]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import msgspec
 
@@ -11,6 +11,7 @@ from astorids_gym.competition.agents.entry import EntryFailure
 from astorids_gym.competition.files import read_text, replace_text
 from astorids_gym.competition.league.league import League
 from astorids_gym.competition.league.results import ResultsFile
+from astorids_gym.competition.league.schedule import MAX_SHARDS, WHOLE, Shard
 from astorids_gym.competition.match.result import MAX_SEED, Result, Stats
 from astorids_gym.competition.text import one_line, tail
 from astorids_gym.core.errors import AstoridsError, UsageError
@@ -36,6 +37,16 @@ class Handover:
     def __init__(self, folder: Path) -> None:
         self.results, self.replays = folder / "results.jsonl", folder / "replays"
         self._outcome = folder / "outcome.json"
+
+    @classmethod
+    def of_shard(cls, folder: Path, shard: Shard) -> Self:
+        """Shards have folders of their own, so that those of several jobs can be put together."""
+        return cls(folder if shard == WHOLE else folder / f"shard-{shard.number}")
+
+    @classmethod
+    def all_in(cls, folder: Path) -> list[Self]:
+        parts = [folder / f"shard-{number}" for number in range(1, MAX_SHARDS + 1)]
+        return [cls(part) for part in (folder, *parts) if part.is_dir()]
 
     @contextmanager
     def reporting(self) -> Iterator[dict[str, EntryFailure]]:

@@ -20,7 +20,7 @@ STAGES = {
 def judge(trial: League) -> EntryFailure | None:
     """An entry plays well enough to join if it gets through more than half of its matches."""
     name, results = trial.challenger or "", trial.results()
-    if trial.missing():
+    if trial.unfinished():
         return EntryFailure(name, "play", "its matches did not finish within the time limit")
     failed = [result.stats[result.side_of(name)] for result in results if not _got_through(result, name)]
     if 2 * len(failed) < len(results):

@@ -8,10 +8,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from docker.errors import APIError, ImageNotFound
+from docker.errors import APIError
 
 from astorids_gym.competition.agents.containers.engine import engine
-from astorids_gym.competition.agents.containers.images import ContainerEntry, build_image, tag_for
+from astorids_gym.competition.agents.containers.images import (
+    ContainerEntry,
+    build_image,
+    tag_for,
+    tagged_image,
+)
 from astorids_gym.competition.agents.entry import EntryFailure
 from astorids_gym.competition.agents.program import Program
 from astorids_gym.competition.text import one_line
@@ -49,8 +54,8 @@ class GitEntry(ContainerEntry):
         return self.commit
 
     def make_image(self) -> str:
-        with engine() as client, suppress(ImageNotFound):
-            return str(client.images.get(self._tag).id)
+        if image := tagged_image(self._tag):
+            return image
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             return build_image(self.name, Checkout(self, Path(scratch)).make(), self._tag)
 

@@ -4,9 +4,10 @@ import hashlib
 import re
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
-from docker.errors import APIError
+from docker.errors import APIError, ImageNotFound
 from docker.utils.build import exclude_paths
 
 from astorids_gym.competition.agents.containers.engine import engine, remove_leftovers
@@ -90,6 +91,13 @@ class FolderEntry(ContainerEntry):
 def tag_for(source: str) -> str:
     """A valid image name, whatever the entry is called."""
     return f"{REPOSITORY}:{hashlib.sha256(source.encode()).hexdigest()[:16]}"
+
+
+def tagged_image(tag: str) -> str | None:
+    """The id of an image that is already built."""
+    with engine() as client, suppress(ImageNotFound):
+        return str(client.images.get(tag).id)
+    return None
 
 
 def build_image(name: str, folder: Path, tag: str) -> str:

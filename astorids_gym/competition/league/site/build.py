@@ -9,7 +9,8 @@ import numpy as np
 
 from astorids_gym.competition.files import replace_text
 from astorids_gym.competition.league.leaderboard import Standing, standings
-from astorids_gym.competition.league.league import League, Progress
+from astorids_gym.competition.league.league import League
+from astorids_gym.competition.league.progress import Progress
 from astorids_gym.competition.league.ratings import conservative
 from astorids_gym.competition.league.site.featured import publish_replays
 from astorids_gym.competition.league.site.histories import Histories

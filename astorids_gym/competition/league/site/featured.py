@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from astorids_gym.competition.league.league import Progress
+from astorids_gym.competition.league.progress import Progress
 from astorids_gym.competition.match.recording import slug
 from astorids_gym.competition.text import one_line
 from astorids_gym.core.errors import UsageError
