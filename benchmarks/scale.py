@@ -79,6 +79,7 @@ def size(report):
         _, status, usage = os.wait4(command.pid, 0)
         assert status == 0
         report.time(label, None, seconds, time.perf_counter() - started, "s")
+        report.time(f"{label}, processor time", None, None, usage.ru_utime + usage.ru_stime, "s")
         report.limit(f"{label}, peak memory", megabytes, usage.ru_maxrss * 1024 / 1e6, "MB")
     sizes = [path.stat().st_size / 1e6 for path in ResultsFile(FOLDER / "r.jsonl").paths()]
     report.limit("The largest segment", 100, max(sizes[:-1]), "MB")

@@ -14,6 +14,7 @@ from contextlib import suppress
 import pytest
 
 from astorids_gym.competition.league.cluster.crew import Crew, Member, Stage
+from astorids_gym.core.errors import UsageError
 
 one_cluster = pytest.mark.xdist_group("cluster")
 SHORT = ("--set", "battle_seconds=2")
@@ -73,10 +74,14 @@ class Dask:
 
 
 @pytest.fixture(scope="module")
-def dask(needs, tmp_path_factory):
+def extra(needs):
+    needs(importlib.util.find_spec("distributed"), "the cluster extra")
+
+
+@pytest.fixture(scope="module")
+def dask(extra, tmp_path_factory):
     if sys.platform == "win32":
         pytest.skip("needs POSIX signals")
-    needs(importlib.util.find_spec("distributed"), "the cluster extra")
     cluster = Dask(tmp_path_factory.mktemp("elsewhere"))
     yield cluster
     for process in [*cluster.workers, cluster.scheduler]:
@@ -168,10 +173,9 @@ def test_a_worker_builds_a_folder_and_a_commit(dask, docker_client, astorids, ti
 
 @one_cluster
 def test_a_cluster_that_cannot_play_says_why(dask, astorids, repository, tmp_path):
-    def refusal(address, code=3):
-        return astorids.refuses("league", "bots", "idle", "--cluster", address, code=code, env=IMPATIENT)
+    def refusal(address):
+        return astorids.refuses("league", "bots", "idle", "--cluster", address, code=3, env=IMPATIENT)
 
-    assert "tcp://HOST:PORT" in refusal("http://127.0.0.1", code=2)
     assert "Cannot reach a Dask scheduler" in refusal(free_address())
 
     other = tmp_path / "other" / "astorids_gym"
@@ -182,6 +186,28 @@ def test_a_cluster_that_cannot_play_says_why(dask, astorids, repository, tmp_pat
     output = refusal(dask.address)
     assert "Left out the worker" in output and "Install the same commit" in output
     assert "no worker that can play" in output
+
+
+@pytest.mark.parametrize(
+    ("address", "settings", "cause"),
+    [
+        ("http://127.0.0.1:1", {}, "tcp://HOST:PORT"),
+        ("127.0.0.1:70000", {}, "tcp://HOST:PORT"),
+        ("tls://127.0.0.1:1", {}, "needs Dask's TLS settings"),
+        ("tcp://127.0.0.1:1", {"require-encryption": True}, "must begin with tls://"),
+        ("tls://127.0.0.1:1", {"tls.ca-file": "absent.pem", "tls.client.cert": "absent.pem"}, "do not work"),
+    ],
+)
+def test_an_address_that_cannot_work(extra, address, settings, cause):
+    from dask import config
+
+    from astorids_gym.competition.league.cluster.connection import Connection
+
+    with (
+        config.set({f"distributed.comm.{key}": value for key, value in settings.items()}),
+        pytest.raises(UsageError, match=cause),
+    ):
+        Connection(address)
 
 
 def crew_of(*workers):

@@ -47,9 +47,8 @@ class ResultsFile:
             listed = self._segments.listed(live)
             start = live.tell()
             self._half_rolled = bool(self._segments.interrupted(listed, live))
-            for number, checksum in listed.items():
-                segment = self._segments.read(number, checksum)
-                yield from self._records(segment, self._segments.path(number), summaries)
+            for path, segment in self._segments.read(listed):
+                yield from self._records(segment, path, summaries)
             live.seek(0)
             yield from self._records(live, self.path, summaries, live.read(start).count(b"\n") + 1)
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import dask.config
 from dask.utils import parse_timedelta
-from distributed import Client, Future
+from distributed import Client, Future, Security
 
 from astorids_gym.competition.league.cluster.identity import claim, identify, release
 from astorids_gym.competition.text import one_line
@@ -29,11 +29,13 @@ class Connection:
         self.patience: float = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         self._release, self._uploading = release(), threading.Lock()
         # Dask logs a traceback for each thing that is told here in a line.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+        for logger in ("distributed", "distributed.client", "distributed.gc"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL + 1)
         warnings.filterwarnings("ignore", module="distributed")
+        _check_tls(self.address)
         try:
             self._client = Client(self.address, set_as_default=False, name="astorids")
-        except Exception as error:  # Dask has no error class of its own, and a bad TLS set-up raises several
+        except Exception as error:  # Dask has no error class of its own
             raise HostFault(
                 f"Cannot reach a Dask scheduler at {self.address}. Is it running, with the same TLS "
                 f"settings? ({_reason(error.__cause__ or error)})"
@@ -88,6 +90,20 @@ class Connection:
     def cancel(self, futures: list[Future | None]) -> None:
         with suppress(OSError, RuntimeError):  # a scheduler that has gone has no tasks
             self._client.cancel([future for future in futures if future])
+
+
+def _check_tls(address: str) -> None:
+    """A client that fails on these cannot even be closed."""
+    try:
+        settings = Security().get_connection_args("client")
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Dask's TLS settings do not work: {_reason(error)}.") from None
+    if address.startswith("tls://") and not settings["ssl_context"]:
+        raise UsageError(f"{address} needs Dask's TLS settings on this machine too. See docs/cluster.md.")
+    if not address.startswith("tls://") and settings["require_encryption"]:
+        raise UsageError(
+            f"Dask's settings require TLS, so the address must begin with tls://, not {address!r}."
+        )
 
 
 def _reason(error: BaseException) -> str:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from heapq import nlargest
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
 from astorids_gym.competition.league.league import League
@@ -42,7 +42,7 @@ class Histories:
 
     def __init__(self, league: League) -> None:
         self._ledger, self._settings = league.ledger, load_game(league.terms.game).drawn
-        self._shared: list[dict[Any, Any]] = [{} for _ in range(DRAWN + len(self._settings))]
+        self._shared: dict[float | str, Any] = {}
         league.ledger.note = self._note
         league.read()
 
@@ -51,29 +51,28 @@ class Histories:
         stats = result.stats[first], result.stats[second]
         outcome = WIN if result.winner == first else LOSS if result.winner == second else DRAW
         notes: list[Any] = [outcome, stats[0].max_ms, stats[1].max_ms, None, None]
-        notes += map(result.drawn.get, self._settings)
-        for column, shared in enumerate(self._shared):
-            if type(value := notes[column]) is float and len(shared) < MAX_SHARED:
-                notes[column] = shared.setdefault(value, value)
+        for value in map(result.drawn.get, self._settings):
+            if type(value) is float and len(self._shared) < MAX_SHARED:
+                value = self._shared.setdefault(value, value)
+            notes.append(None if type(value) in (list, dict) else value)
         for side, each in enumerate(stats):
             if each.forfeit or each.hang or each.errors or each.rejected:
-                trouble = self._shared[TROUBLE].setdefault(each.trouble, each.trouble)
+                trouble = self._shared.setdefault(each.trouble, each.trouble)
                 notes[TROUBLE + side] = place, result.seed, trouble
         return notes
 
     def of(self, name: str) -> History:
         counts: defaultdict[str, Counter[tuple[Any, int]]] = defaultdict(Counter)
-        slowest, failures, width = [], [], len(self._shared)
+        slowest, failures, width = [], [], DRAWN + len(self._settings)
         for names, pairing in self._ledger.pairings.items():
             if name not in names:
                 continue
             side, columns = names.index(name), [pairing.notes[at::width] for at in range(width)]
             side_name = self._ledger.sides[side]
             outcomes = [LOSS - outcome for outcome in columns[OUTCOME]] if side else columns[OUTCOME]
-            counts["side"].update((side_name, outcome) for outcome in outcomes)
+            counts["side"].update(zip(repeat(side_name), outcomes))
             for setting, values in zip(self._settings, columns[DRAWN:], strict=True):
-                cases = zip(values, outcomes, strict=True)
-                counts[setting].update(case for case in cases if isinstance(case[0], int | float | str))
+                counts[setting].update(zip(values, outcomes, strict=True))
             slowest += columns[SLOWEST + side]
             for place, seed, trouble in filter(None, columns[TROUBLE + side]):
                 failures.append(Failure(place, names[1 - side], side_name, seed, trouble))
@@ -84,7 +83,8 @@ class Histories:
 def _bands(counts: Counter[tuple[Any, int]]) -> Iterator[tuple[str, Tally]]:
     outcomes: defaultdict[Any, list[int]] = defaultdict(lambda: [0, 0, 0])
     for (value, outcome), count in counts.items():
-        outcomes[value][outcome] += count
+        if value is not None:
+            outcomes[value][outcome] += count
     numeric = not any(isinstance(value, str) for value in outcomes)
     values = sorted(outcomes, key=None if numeric else str)
     bands = min(BANDS, len(values)) if numeric else len(values)
