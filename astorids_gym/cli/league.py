@@ -92,20 +92,24 @@ def league(
     contest = League(terms, gather_entries(specs, entries_file, game), results, rounds, shard=part)
     progress = ProgressBar()
     if dry_run:
-        contest.read()
-        for result in news_in(merge, contest, progress):
-            contest.ledger.add(result)
+        with progress:
+            progress.working("Reading the results")
+            contest.read()
+            for result in news_in(merge, contest, progress):
+                contest.ledger.add(result)
         for discard in contest.discards(rerun):
             contest.ledger.add(discard)
         print(forecast(contest, workers).describe())
         return
 
     with ExitStack() as stack:
-        if cluster is not None:
-            contest.executor = stack.enter_context(_cluster_at(cluster, results))
-        for page in filter(None, (leaderboard, csv)):
-            make_room_for(page)
-        stack.enter_context(contest.opened(progress))
+        with progress:
+            if cluster is not None:
+                progress.working("Connecting to the cluster")
+                contest.executor = stack.enter_context(_cluster_at(cluster, results))
+            for page in filter(None, (leaderboard, csv)):
+                make_room_for(page)
+            stack.enter_context(contest.opened(progress))
         try:
             with progress:
                 for result in news_in(merge, contest, progress):

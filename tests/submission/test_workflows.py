@@ -165,6 +165,12 @@ def test_a_wrong_entry_is_answered_at_once(hub, id, url, cause):
     assert cause in hub.last_comment(1)
 
 
+def test_a_full_league_takes_no_new_id(hub):
+    hub.push({"competition/entries.json": json.dumps({f"house-{number}": "idle" for number in range(1000)})})
+    assert hub.receive(hub.event(1, "one", URL)) is None
+    assert "league is full" in hub.last_comment(1)
+
+
 def test_the_closing_time_applies_to_the_authors_edit_and_not_to_the_label(hub):
     hub.push({"competition/contest.yaml": "closes: 2030-01-01 13:00+01:00"})
     late = "2030-01-01T12:00:01Z"

@@ -59,6 +59,7 @@ class League:
     def opened(self, progress: Progress) -> Iterator[Self]:
         """Take in the results file, and hold it against other runs so as to add to it."""
         with self.file.locked():
+            progress.working("Reading the results")
             self.read()
             if aside := self.file.mend():
                 progress.note(f"The last line of {self.file.path} was half written. It is now in {aside}.")

@@ -12,7 +12,13 @@ from astorids_gym.competition.agents.entry import Entry
 from astorids_gym.competition.agents.specs import make_entry, parse_entry
 from astorids_gym.competition.files import read_text, replace_text
 from astorids_gym.competition.league.league import League
-from astorids_gym.competition.league.roster import Listing, listings, load_entries, read_entries_file
+from astorids_gym.competition.league.roster import (
+    MAX_ENTRIES,
+    Listing,
+    listings,
+    load_entries,
+    read_entries_file,
+)
 from astorids_gym.competition.league.schedule import WHOLE, Shard, rounds_for
 from astorids_gym.competition.match.result import Terms
 from astorids_gym.competition.submission.issue import Submission
@@ -100,11 +106,14 @@ class Contest(msgspec.Struct, frozen=True):
     def objection(self, ticket: Ticket) -> str | None:
         """Why this submission may not join the entries as they now are, if there is a reason."""
         id, document = ticket.submission.id, read_entries_file(ENTRIES)
-        held = {name.lower(): listing for name, listing in listings(document, ENTRIES).items()}.get(id)
+        listed = listings(document, ENTRIES)
+        held = {name.lower(): listing for name, listing in listed.items()}.get(id)
         if self.closes and ticket.submitted > self.closes:
             return f"The contest closed at {self.closes.astimezone(UTC):%Y-%m-%d %H:%M} UTC."
         if id in self._reserved() or (held.author is None if held else id in document):
             return f"The id `{id}` is reserved for a house entry. Choose another."
+        if not held and len(listed) >= MAX_ENTRIES:
+            return f"The league is full, with {MAX_ENTRIES:,} entries."
         if held and str(held.author) != str(ticket.author):
             return f"The id `{id}` belongs to another author. Choose another."
         if held and held.submitted and held.submitted > ticket.submitted:

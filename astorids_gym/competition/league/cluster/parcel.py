@@ -27,6 +27,7 @@ from astorids_gym.core.registry import load_game
 
 MAX_BYTES, MAX_FILES = 10**9, 50_000
 NOT_AN_AGENTS = (".*", "__pycache__", "node_modules", "runs", PLATFORM, "*.jsonl.gz", "*.key", "*.pem")
+TOOL_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")  # of a virtual environment, or a build cache
 IGNORE_FILES = (".dockerignore", "Dockerfile.dockerignore")
 Place = tuple[str, ...]  # a path under the folder that a parcel is unpacked in
 
@@ -161,7 +162,7 @@ def _agent_files(entry: PythonEntry) -> Iterator[Path]:
 
 
 def _may_be_read(path: Path) -> bool:
-    return not any(map(path.match, NOT_AN_AGENTS)) and not (path / "pyvenv.cfg").exists()
+    return not any(map(path.match, NOT_AN_AGENTS)) and not any((path / mark).exists() for mark in TOOL_MARKS)
 
 
 def _is_local(address: str) -> bool:
