@@ -14,10 +14,13 @@ RUN pip install --requirement requirements.txt
 COPY astorids_gym astorids_gym
 RUN touch README.md && pip install --no-deps . && astorids serve bots --load-only
 
+# A game that needs more has an extra of its own name. If it has none, pip only warns.
+ARG GAME=astorids
+RUN test "$GAME" = astorids || pip install --constraint constraints.txt ".[$GAME]"
+
 WORKDIR /app
 COPY entry entry
 ARG AGENT=entry.my_agent:MyAgent
-ARG GAME=astorids
 ENV AGENT=$AGENT GAME=$GAME
 # Compile now: in the league the disk is read-only. This also fails the build if the agent does not load.
 RUN astorids serve "$AGENT" --game "$GAME" --load-only

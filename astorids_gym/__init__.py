@@ -18,4 +18,4 @@ __getattr__ = lazy_names(
     parallel_env="astorids_gym.envs.parallel",
 )
 
-register_environments({"Astorids-v0": "astorids", "Sumo-v0": "sumo"})
+register_environments({"Astorids-v0": "astorids", "Sumo-v0": "sumo", "VSSS-v0": "soccer"})

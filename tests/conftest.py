@@ -4,13 +4,15 @@ import subprocess
 import sys
 import textwrap
 import threading
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from astorids_gym.competition.agents.server import AgentServer, with_agents
-from astorids_gym.core.registry import load_game
+from astorids_gym.core.errors import UsageError
+from astorids_gym.core.registry import GROUP, load_game
 
 settings.register_profile(
     "seeded",
@@ -43,6 +45,14 @@ def require(available, what):
 @pytest.fixture(scope="session")
 def needs():
     return require
+
+
+@pytest.fixture(params=sorted(entry_points(group=GROUP).names), scope="module")
+def every_game(request):
+    try:
+        return load_game(request.param)
+    except UsageError as missing:
+        require(False, f"an extra. {missing}")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import pickle
 from importlib.metadata import entry_points
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,7 @@ from astorids_gym.core.duel import play_out
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import DRAW
 from astorids_gym.core.registry import GROUP, load_game
+from astorids_gym.envs.policies import load_policy, trained_names
 
 GAMES = sorted(entry_points(group=GROUP).names)
 RECORDING = Path(__file__).with_name("recorded_matches.json")
@@ -26,9 +28,9 @@ ANY_JSON = st.recursive(
 )
 
 
-@pytest.fixture(params=GAMES, scope="module")
-def game(request):
-    return load_game(request.param)
+@pytest.fixture(scope="module")
+def game(every_game):
+    return every_game
 
 
 def begin(game, seeds):
@@ -110,6 +112,11 @@ def test_a_policy_plays_the_same_match_through_json(game, serve):
     assert (served.winner, served.score, served.steps) == (direct.winner, direct.score, direct.steps)
     assert served.summary == direct.summary
     assert [stats.trouble for stats in served.stats.values()] == ["", ""]
+
+
+def test_the_built_in_policies_can_be_sent_to_a_worker(game):
+    for policy in (load_policy(game, spec) for spec in (*game.bots, *trained_names(game))):
+        assert pickle.loads(pickle.dumps(policy)).version == policy.version
 
 
 def test_the_baselines_can_be_named(game):

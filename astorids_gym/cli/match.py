@@ -75,7 +75,7 @@ def show_result(result: "Result", entries: Sequence["Entry"]) -> None:
     from astorids_gym.competition.text import Table
 
     drawn = ", ".join(f"{name}={value}" for name, value in result.drawn.items())
-    print(f"Seed {result.seed}, {result.terms.describe()}: {drawn}")
+    print(f"Seed {result.seed}, {result.terms.describe()}" + (f": {drawn}" if drawn else ""))
     figures = {"total": result.score} | {
         name: values
         for name, values in result.summary.items()

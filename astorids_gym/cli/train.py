@@ -19,14 +19,23 @@ Specs = list[str] | None
 def ppo(
     out: Annotated[Path, Option(metavar="DIR", help="The run's folder. A run that is there resumes.")] = RUNS
     / "ppo",
-    samples: Annotated[str, Option(metavar="COUNT", help="How long to train, such as 500k or 20M.")] = "50M",
+    samples: Annotated[
+        str | None,
+        Option(
+            metavar="COUNT",
+            help="How long to train, such as 500k or 20M. By default, 10 to 15 minutes' worth.",
+        ),
+    ] = None,
     seed: Annotated[int, Option(min=0, help="Decides the first weights and every match.")] = 0,
     network: Annotated[Literal["mlp", "attention"], Option(help="The kind of network.")] = "mlp",
+    per_seat: Annotated[
+        bool, Option("--per-seat", help="In soccer, train one robot's network, not a whole team's.")
+    ] = False,
     start_from: Annotated[
         str | None, Option(metavar="MODEL", help="Begin with this model's weights, not random ones.")
     ] = None,
     opponent: Annotated[
-        Specs, Option(metavar="SPEC", help="A bot or model to spar with. By default, every style of bot.")
+        Specs, Option(metavar="SPEC", help="A bot or model to spar with, in place of the game's choice.")
     ] = None,
     hold_out: Annotated[Specs, Option(metavar="SPEC", help="A bot to leave out. May be repeated.")] = None,
     reward: Annotated[
@@ -48,11 +57,12 @@ def ppo(
     options = Options.tuned(
         pairs_from("--tune", tune, "epochs=2"),
         game=game,
-        samples=count_from(samples),
+        samples=None if samples is None else count_from(samples),
         seed=seed,
         network=network,
+        per_seat=per_seat,
         start_from=start_from,
-        opponents=[spec.strip() for spec in opponent or ()],
+        opponents=[spec.strip() for spec in opponent or ()] or None,
         hold_out=[spec.strip().lower() for spec in hold_out or ()],
         rewards=pairs_from("--reward", reward, "zone=1"),
         fixed=fixed,
@@ -67,16 +77,25 @@ def ppo(
             from astorids_gym.training.tracking import tracked
 
         rows = tracked(rows, options, out)
+    run_seconds = run_samples = 0
     with ProgressBar() as progress:
         progress.show("Compiling")
         for row in rows:
+            if "compile_seconds" in row:
+                progress.note(f"Compiled in {row['compile_seconds']:.1f} s.")
+            if "run_seconds" in row:
+                run_seconds, run_samples = run_seconds + row["run_seconds"], run_samples + row["run_samples"]
             progress.show(
                 f"Sampled {row['samples']:,} of {options.samples:,}", row["samples"], options.samples
             )
             if "win_rates" in row:
                 rates = "  ".join(f"{spec} {rate:4.0%}" for spec, rate in row["win_rates"].items())
                 progress.note(f"{row['samples'] / 1e6:6.1f}M samples {row['seconds']:5.0f} s   {rates}")
-    print(f"The run is complete. Try its best model: astorids evaluate {out / 'best.npz'}")
+    if run_seconds:
+        rate = run_samples / run_seconds
+        print(f"The compiled program ran for {run_seconds:.1f} s, at {rate:,.0f} samples/s.")
+    option = "" if game == DEFAULT_GAME else f" --game {game}"
+    print(f"The run is complete. Try its best model: astorids evaluate {out / 'best.npz'}{option}")
 
 
 train.command()(es)

@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Game
+from astorids_gym.core.learning import learning_of
 
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -49,9 +49,7 @@ class Curriculum(Struct, frozen=True, kw_only=True):
 
 def curriculum_of(game: Game) -> Curriculum:
     """The game's own, or else one stage against its examiners that leans on its rewards."""
-    if not hasattr(game, "learning"):
-        raise UsageError(f"{game.name} defines no observations or rewards to learn from.")
-    bots = game.learning.examiners
+    bots = learning_of(game).examiners
     stage = Stage(
         name="evolved", generations=200, opponents=bots, scenarios=4, reward_weight=1, exam_matches=16
     )

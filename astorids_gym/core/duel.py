@@ -21,7 +21,7 @@ def play_out(game: Game, state: State, policies: Sequence[Policy]) -> Iterator[t
 
 def scores(winner: Array, side: int) -> Array:
     """1 for a side's win, 0.5 for a draw and 0 for a loss."""
-    return np.where(winner == DRAW, 0.5, winner == side)
+    return (winner == side) + 0.5 * (winner == DRAW)
 
 
 def winners(

@@ -5,19 +5,20 @@ import io
 import math
 import warnings
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from types import ModuleType
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 import numpy as np
 
 from astorids_gym.core.errors import UsageError, excerpt
 from astorids_gym.core.game import Array, Game, View
-from astorids_gym.core.learning import Learning
+from astorids_gym.core.learning import Learning, customs, learned_shape, seat_by_seat
 from astorids_gym.core.network import Network, Weights
 
 MAX_BYTES = 256 * 2**20
@@ -43,7 +44,9 @@ class ObservingPolicy:
         if (due := wait == 0).any():
             np.copyto(held, self.decide(learning.observe(view)), "unsafe", due[:, None, None])
         wait[:] = (wait - 1) % self.repeat
-        return memory, held.copy() if self.continuous else learning.controls(view, held)
+        if not self.continuous:
+            return memory, learning.controls(view, held)
+        return memory, held.reshape(len(held), held.shape[1] * customs(learning).seats_per_network, -1).copy()
 
 
 class Header(msgspec.Struct, frozen=True):
@@ -83,13 +86,14 @@ class Model:
         header, network = self.header, self.header.network
         if header.game != game.name:
             return f"was trained for {excerpt(header.game)}, not for {game.name}"
+        game = self.variant_of(game)
         learning = game.learning
         if header.observation_version != learning.observation_version:
             return (
                 f"reads observation version {excerpt(header.observation_version)}, "
                 f"and {game.name} now gives version {learning.observation_version}"
             )
-        values = game.action_shape(game.settings(0, True, {}))[1]
+        values = learned_shape(game, game.settings(0, True, {}))[1]
         if (network.inputs, network.outputs) != (
             learning.observation_size,
             values if header.continuous else sum(learning.choices),
@@ -103,15 +107,23 @@ class Model:
         """Plays the most likely action. Its version is a hash of the model's arrays."""
         header, arrays = self.header, (self.weights[name].tobytes() for name in sorted(self.weights))
         version = hashlib.sha256(msgspec.json.encode(header) + b"".join(arrays)).hexdigest()[:16]
-        decide = partial(self._decide, list(pairwise(accumulate(game.learning.choices, initial=0))))
-        return ObservingPolicy(game.learning, decide, header.continuous, header.repeat, version)
+        learning = self.variant_of(game).learning
+        decide = partial(self.decide, learning.choices)
+        return ObservingPolicy(learning, decide, header.continuous, header.repeat, version)
 
-    def _decide(self, menus: list[tuple[int, int]], observations: Array) -> Array:
+    def variant_of(self, game: Game) -> Game:
+        """The game as this model learned it: as it comes, or seat by seat."""
+        variant = seat_by_seat(game)
+        return variant if variant.learning.observation_version == self.header.observation_version else game
+
+    def decide(self, menus: Sequence[int], observations: Any, xp: ModuleType = np) -> Any:
+        """The most likely action values or choices. `xp` is `numpy` or `jax.numpy`."""
         with np.errstate(all="ignore"):  # finite weights can still overflow
-            outputs = self.header.network.forward(np, self.weights, observations)
+            outputs = self.header.network.forward(xp, self.weights, observations)
         if self.header.continuous:
-            return np.fmax(np.tanh(outputs), -1)  # no NaN may reach a game
-        return np.stack([outputs[..., first:end].argmax(axis=-1) for first, end in menus], axis=-1)
+            return xp.fmax(xp.tanh(outputs), -1)  # no NaN may reach a game
+        spans = pairwise(accumulate(menus, initial=0))
+        return xp.stack([outputs[..., first:end].argmax(axis=-1) for first, end in spans], axis=-1)
 
 
 def _read_arrays(archive: zipfile.ZipFile) -> tuple[Header, Weights]:

@@ -12,6 +12,7 @@ slot, so that it can be drawn between frames. `angle` turns the sprite's +x axis
 Scenes travel inside replay files, so the limits on these types are also the checks on an untrusted file.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, Protocol
 
 from msgspec import Meta, Struct
@@ -138,3 +139,12 @@ class Artist(Protocol):
 
         It changes nothing else, and is called on every step of a recorded match, so it must be cheap.
         """
+
+
+class SlowMotion(Protocol):
+    """An artist may have this as its `slow_motion`, if a step is several substeps of physics."""
+
+    substeps: int
+
+    def between(self, state: State, events: Events) -> Sequence[State]:
+        """The states after each substep but the last, of the step that led to `state`."""

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from astorids_gym.core.duel import scores
 from astorids_gym.core.errors import UsageError
-from astorids_gym.core.game import Array, Game, Policy, Settings
-from astorids_gym.core.learning import Rewards
+from astorids_gym.core.game import Array, Events, Game, Policy, Settings
+from astorids_gym.core.learning import Rewards, customs, learned_shape, learning_of
 from astorids_gym.core.settings import check_fields, check_overrides
 
 if TYPE_CHECKING:
@@ -42,9 +42,7 @@ class Task:
         overrides: Mapping[str, Any],
     ) -> Self:
         """A checked task. `rewards` may be a mapping of the weights that differ from the game's defaults."""
-        if not hasattr(game, "learning"):
-            raise UsageError(f"{game.name} defines no observations or rewards to learn from.")
-        kind = game.learning.rewards_type
+        kind = learning_of(game).rewards_type
         weights = rewards if isinstance(rewards, Mapping) else msgspec.structs.asdict(rewards)
         repeat = game.learning.repeat if repeat is None else repeat
         if not (isinstance(repeat, int) and repeat >= 1):
@@ -58,7 +56,7 @@ class Task:
     @property
     def action_shape(self) -> tuple[int, int]:
         """(seats, values or menus)"""
-        seats, values = self.game.action_shape(self.settings([0])[0])
+        seats, values = learned_shape(self.game, self.settings([0])[0])
         return seats, values if self.continuous else len(self.game.learning.choices)
 
 
@@ -91,9 +89,11 @@ class Arena:
         game, settings = task.game, task.settings(seeds)
         self.state = game.start(settings, seeds)
         self._memory = opponent.start(game.view(self.state, 1 - side)) if opponent else None
-        seats, values = game.action_shape(settings[0])
-        self._actions = np.zeros((len(seeds), 2, seats, values))
-        sides = [side] if opponent else [side, 1 - side]
+        self._actions = np.zeros((len(seeds), 2, *game.action_shape(settings[0])))
+        seats, values = learned_shape(game, settings[0])
+        self._learned_actions = self._actions.reshape(len(seeds), 2, seats, values)  # the same memory
+        self._events: list[Events] = []  # of the steps for which the last action was held
+        self.sides = sides = [side] if opponent else [side, 1 - side]
         self._seats = {side: np.s_[:, at * seats : (at + 1) * seats] for at, side in enumerate(sides)}
         self._places = len(seeds), len(sides) * seats
         self._screen = screen
@@ -111,6 +111,7 @@ class Arena:
         task, game = self.task, self.task.game
         held = np.asarray(actions).reshape(*self._places, -1)
         held = held.astype(np.float64 if task.continuous else np.int64, casting="same_kind", copy=False)
+        self._events.clear()
         rewards = self._advance(held)
         for _ in range(task.repeat - 1):
             rewards += self._advance(held)
@@ -122,18 +123,24 @@ class Arena:
             rewards[seats] += (over * task.rewards.win * (2 * scores(status.winner, side) - 1))[:, None]
         return Outcome(rewards, status.terminated, status.truncated, scores(status.winner, self.side))
 
+    def info(self, side: int | None = None) -> dict[str, Array]:
+        """The game's own report on the last step, each entry (n,), for the learner's side by default."""
+        tell, side = customs(self.task.game.learning).info, self.side if side is None else side
+        return tell(self.state, self._events, side) if tell else {}
+
     def _advance(self, held: Array) -> Array:
         """Play one decision step, and give its rewards."""
         game = self.task.game
         for side, seats in self._seats.items():
             if self.task.continuous:
-                self._actions[:, side] = held[seats]
+                self._learned_actions[:, side] = held[seats]
             else:
                 self._actions[:, side] = game.learning.controls(game.view(self.state, side), held[seats])
         if self.opponent:
             view = game.view(self.state, 1 - self.side)
             self._memory, self._actions[:, 1 - self.side] = self.opponent.act(self._memory, view)
         self.state, events = game.step(self.state, self._actions)
+        self._events.append(events)
         if self._screen:
             self._screen.step(self.state, events)
         paid = [game.learning.reward(events, side, self.task.rewards) for side in self._seats]

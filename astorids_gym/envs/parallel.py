@@ -56,7 +56,7 @@ class SeatsEnv(ParallelEnv):  # type: ignore[misc]
             self._by_agent(outcome.rewards[0].tolist()),
             dict.fromkeys(self.agents, outcome.terminated.item()),
             dict.fromkeys(self.agents, outcome.truncated.item()),
-            self._by_agent({} for _ in self.agents),
+            self._by_agent(dict(told) for told in self._told(self.arena) for _ in range(self.setup.seats)),
         )
         if outcome.ended.item():
             score = outcome.scores.item()
@@ -70,6 +70,9 @@ class SeatsEnv(ParallelEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         self.setup.close()
+
+    def _told(self, arena: Arena) -> list[dict[str, Any]]:
+        return [{name: values.item() for name, values in arena.info(side).items()} for side in arena.sides]
 
     def _by_agent(self, values: Any) -> ByAgent:
         return dict(zip(self.agents, values, strict=True))

@@ -24,7 +24,7 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
     arena: Arena | None = None
 
     def __init__(self, matches: int = 64, *, per_seat: bool = False, **options: Any) -> None:
-        self.setup, self.matches = Setup(**options), matches
+        self.setup, self.matches = Setup(per_seat=per_seat, **options), matches
         self.render_mode = self.setup.render_mode
         seats = len(self.setup.seat_names)
         self._envs_per_match = seats if per_seat else 1
@@ -50,9 +50,12 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
         self._returns += rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for name, values in self.arena.info().items():
+            for info, value in zip(infos, values.repeat(self._envs_per_match).tolist(), strict=True):
+                info[name] = value
         for env in np.flatnonzero(dones):
             match, seconds = env // self._envs_per_match, time.monotonic() - self._began
-            infos[env] = {
+            infos[env] |= {
                 "terminal_observation": seen[env].copy(),
                 "TimeLimit.truncated": bool(outcome.truncated[match]),
                 "episode": {"r": float(self._returns[env]), "l": int(self._lengths[env]), "t": seconds},

@@ -11,6 +11,7 @@ from stable_baselines3.common.save_util import load_from_zip_file
 
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Array, Game
+from astorids_gym.core.learning import seat_by_seat
 from astorids_gym.core.model import ObservingPolicy
 from astorids_gym.envs.setup import STAMP, stamp
 
@@ -29,6 +30,8 @@ def load_zip(path: Path, game: Game) -> ObservingPolicy:
     except Exception as error:  # a damaged pickle can raise anything
         raise UsageError(f"{path} is damaged or is not a Stable-Baselines3 model: {error!r}.") from None
     trained_on, repeat = getattr(spaces[0], STAMP, ("an unknown environment", 1))
+    if trained_on == stamp(seat_by_seat(game)):
+        game = seat_by_seat(game)
     if trained_on != stamp(game):
         raise UsageError(f"The model {path} was trained on {trained_on}, and this is {stamp(game)}.")
     version = hashlib.sha256(content).hexdigest()[:16]

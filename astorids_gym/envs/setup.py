@@ -11,7 +11,7 @@ from gymnasium.spaces import Box, MultiDiscrete
 from astorids_gym.core.errors import unknown
 from astorids_gym.core.extras import needs_extra
 from astorids_gym.core.game import Array, Game, Policy
-from astorids_gym.core.learning import OBSERVATION_LIMIT, Rewards
+from astorids_gym.core.learning import OBSERVATION_LIMIT, Rewards, customs, seat_by_seat
 from astorids_gym.core.model import ObservingPolicy
 from astorids_gym.core.registry import DEFAULT_GAME, load_game
 from astorids_gym.envs.arena import SEED_LIMIT, Arena, Task, next_seed
@@ -37,34 +37,39 @@ class Setup:
 
     opponent: a spec, a policy, or a function from its observations (n, seats, size) to actions
         (n, seats, values) of the learner's kind. With None the learner plays both sides.
+        By default it is the game's choice, which is usually "bots".
     side: the learner's, by name. The game's first by default.
     rewards: the game's struct of weights, or a mapping of those that differ from the defaults.
+    per_seat: give each seat its own observation, in a game where a side usually has one.
     continuous: act with the game's own values instead of choosing from its menus.
     repeat: the decision steps for which an action is held.
     fixed: use the standard settings instead of drawing them for each match.
     overrides: settings to change, as in {"battle_seconds": 5}.
     render_mode: "rgb_array" for pictures from `render`, or "human" for a window at game speed.
+    substeps: draw each substep of the physics. `render` then gives a list of pictures for the last step.
     """
 
     def __init__(
         self,
         game: str = DEFAULT_GAME,
         *,
-        opponent: Opponent = "bots",
+        opponent: Opponent = "default",
         side: str | None = None,
         rewards: Rewards = None,
+        per_seat: bool = False,
         continuous: bool = False,
         repeat: int = 1,
         fixed: bool = False,
         overrides: Mapping[str, Any] = {},
         render_mode: str | None = None,
+        substeps: bool = False,
     ) -> None:
-        rules = load_game(game)
+        rules = seat_by_seat(load_game(game)) if per_seat else load_game(game)
         self.task = Task.of(rules, rewards or {}, continuous, repeat, fixed, overrides)
-        if side is not None and side not in rules.sides:
-            raise unknown("side", str(side), rules.sides)
-        self.side = rules.sides.index(side) if side else 0
+        self.side = side_index(rules, side)
         self.opponent: Policy | None
+        if opponent == "default":
+            opponent = customs(rules.learning).opponent
         if isinstance(opponent, str | PathLike):
             self.opponent = load_policy(rules, fspath(opponent))
         elif callable(opponent):
@@ -76,17 +81,23 @@ class Setup:
         self.seat_names = [f"{rules.sides[side]}_{seat}" for side in sides for seat in range(self.seats)]
         self.render_mode, self.screen = (
             render_mode,
-            None if render_mode is None else _screen(rules, render_mode),
+            None if render_mode is None else _screen(rules, render_mode, substeps),
         )
         step_seconds = rules.artist.scene(self.task.settings([0])[0]).step_seconds
-        self.metadata = {"render_modes": RENDER_MODES, "render_fps": 1 / (step_seconds * self.task.repeat)}
+        pictures = self.screen.substeps if self.screen else 1
+        self.metadata = {
+            "render_modes": RENDER_MODES,
+            "render_fps": pictures / (step_seconds * self.task.repeat),
+        }
 
     def arena(self, seeds: Sequence[int]) -> Arena:
         return Arena(self.task, self.opponent, self.side, seeds, self.screen)
 
-    def render(self, place: int = 0) -> Array | None:
+    def render(self, place: int = 0) -> Any:
         """A picture of one match, in the "rgb_array" mode. A window keeps itself up to date."""
-        return self.screen.picture(place) if self.screen and not self.screen.windowed else None
+        if self.screen is None or self.screen.windowed:
+            return None
+        return self.screen.substep_pictures(place) if self.screen.substeps > 1 else self.screen.picture(place)
 
     def close(self) -> None:
         if self.screen:
@@ -102,12 +113,18 @@ class Setup:
         return seen, MultiDiscrete(list(learning.choices) * seats)
 
 
-def _screen(game: Game, render_mode: str) -> "Screen":
+def side_index(game: Game, side: str | None) -> int:
+    if side is not None and side not in game.sides:
+        raise unknown("side", str(side), game.sides)
+    return game.sides.index(side) if side else 0
+
+
+def _screen(game: Game, render_mode: str, substeps: bool) -> "Screen":
     if render_mode not in RENDER_MODES:
         raise unknown("render mode", render_mode, RENDER_MODES)
     with needs_extra("render"):
         from astorids_gym.viewer.screen import Screen
-    return Screen(game, windowed=render_mode == "human")
+    return Screen(game, render_mode == "human", substeps)
 
 
 def reset_seeds(seed: int | None, count: int, *earlier: Arena | None) -> list[int]:

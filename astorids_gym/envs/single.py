@@ -33,7 +33,9 @@ class TeamEnv(gymnasium.Env[Array, Array]):
             raise gymnasium.error.ResetNeeded("Call reset() before step().")
         outcome = self.arena.step(action)
         terminated, truncated = outcome.terminated.item(), outcome.truncated.item()
-        info = {"score": outcome.scores.item()} if terminated or truncated else {}
+        info = {name: values.item() for name, values in self.arena.info().items()}
+        if terminated or truncated:
+            info["score"] = outcome.scores.item()
         rewards = outcome.rewards[0].tolist()
         return self.arena.observe().reshape(-1), sum(rewards) / len(rewards), terminated, truncated, info
 

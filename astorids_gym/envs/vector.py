@@ -64,21 +64,26 @@ class TeamVectorEnv(VectorEnv[Array, Array, Array]):
         actions = np.asarray(actions).reshape(self.num_envs, -1)
         seen = np.empty(self.observation_space.shape or (), np.float32)
 
-        def advance(arena: Arena, share: slice) -> Outcome:
-            outcome, restarting = arena.step(actions[share]), self._ended[share]
+        def advance(arena: Arena, share: slice) -> tuple[Outcome, dict[str, Array]]:
+            outcome, told, restarting = arena.step(actions[share]), arena.info(), self._ended[share]
             if restarting.any():
                 arena.restart(restarting)
                 for field in outcome:
                     field[restarting] = 0
             seen[share] = arena.observe().reshape(len(restarting), -1)
-            return outcome
+            return outcome, told
 
         own, *others = zip(self.arenas, self._shares, strict=True)
         futures = [self._workers.submit(advance, *other) for other in others]
-        parts = [advance(*own), *(future.result() for future in futures)]
+        parts, told = zip(advance(*own), *(future.result() for future in futures), strict=True)
         outcome = Outcome(*map(np.concatenate, zip(*parts, strict=True)))
+        info = {}
+        for name in told[0]:
+            played = info[f"_{name}"] = ~self._ended
+            info[name] = np.concatenate([part[name] for part in told]) * played
         self._ended = outcome.ended
-        info = {"score": outcome.scores * self._ended, "_score": outcome.ended} if self._ended.any() else {}
+        if self._ended.any():
+            info |= {"score": outcome.scores * self._ended, "_score": outcome.ended}
         return (
             seen,
             outcome.rewards.mean(axis=1, dtype=np.float64),

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, pairwise
 from types import ModuleType
 from typing import Any
@@ -24,6 +25,8 @@ class Menus:
 
     def noise(self, random: np.random.Generator, shape: tuple[int, ...]) -> Any:
         return -np.log(random.standard_exponential(shape, np.float32) + 1e-20)  # Gumbel
+
+    traced_noise = staticmethod(partial(jax.random.gumbel, dtype=jnp.float32))
 
     def sample(self, xp: ModuleType, outputs: Any, spread: Any, noise: Any) -> tuple[Any, Any]:
         """A sample to learn from, and the action that it stands for. `xp` is `numpy` or `jax.numpy`."""
@@ -48,6 +51,8 @@ class Gaussian:
 
     def noise(self, random: np.random.Generator, shape: tuple[int, ...]) -> Any:
         return random.standard_normal(shape, np.float32)
+
+    traced_noise = staticmethod(partial(jax.random.normal, dtype=jnp.float32))
 
     def sample(self, xp: ModuleType, outputs: Any, spread: Any, noise: Any) -> tuple[Any, Any]:
         sample = outputs + xp.exp(spread) * noise

@@ -15,6 +15,7 @@ from astorids_gym.core.network import Network, Weights
 from astorids_gym.training.distributions import Gaussian, Menus
 from astorids_gym.training.options import Update
 
+METRICS = ("policy_loss", "value_loss", "entropy", "kl")
 MUON_STEP = 6  # in learning rates: an orthogonal step has much smaller entries than one of Adam's
 
 
@@ -55,6 +56,18 @@ def advantages(rollout: Rollout, gamma: float, gae_lambda: float) -> Array:
     return jax.lax.scan(back, jnp.zeros_like(errors[0]), (errors, rollout.ended), reverse=True)[1]
 
 
+def _shuffled(shape: tuple[int, ...], key: Array) -> Array:
+    """Every sample's index once, so that a stretch of them holds random seats from each step.
+
+    A plain permutation sorts them all, which takes a CPU a fifth as long as the learning does.
+    """
+    (steps, seats), (order_key, shift_key) = shape, jax.random.split(key)
+    shifted = jax.random.permutation(order_key, seats)[:, None] + jax.random.randint(
+        shift_key, (steps,), 0, seats
+    )
+    return (shifted % seats + seats * jnp.arange(steps)).ravel()
+
+
 @dataclass(frozen=True)
 class Learner:
     """An actor and a separate critic of the same build."""
@@ -80,7 +93,7 @@ class Learner:
         return optax.chain(clip, optax.partition(steps, partial(jax.tree.map, label)))
 
     def begin(self, random: np.random.Generator, actor: Weights | None = None) -> Progress:
-        spread = np.zeros(self.actor.outputs, np.float32)
+        spread = np.full(self.actor.outputs, np.log(self.options.noise), np.float32)
         parameters = Parameters(
             actor or self.actor.initial(random, 0.01), self.critic.initial(random, 1.0), spread
         )
@@ -117,8 +130,8 @@ class Learner:
             return Progress(optax.apply_updates(progress.parameters, change), optimiser), metrics
 
         size = advantage.size // options.minibatches
-        orders = [jax.random.permutation(k, advantage.size) for k in jax.random.split(key, options.epochs)]
-        minibatches = jnp.stack(orders)[:, : size * options.minibatches].reshape(-1, size)
+        orders = jax.vmap(partial(_shuffled, advantage.shape))(jax.random.split(key, options.epochs))
+        minibatches = orders[:, : size * options.minibatches].reshape(-1, size)
         progress, metrics = jax.lax.scan(descend, progress, minibatches)
         return progress, jax.tree.map(jnp.mean, metrics)
 
@@ -153,9 +166,4 @@ class Learner:
             - options.entropy_weight * boldness * entropy.mean()
         )
         divergence = (ratio - 1 - log_chances + old_log_chances).mean()
-        return loss, {
-            "policy_loss": policy_loss,
-            "value_loss": value_loss,
-            "entropy": entropy.mean(),
-            "kl": divergence,
-        }
+        return loss, dict(zip(METRICS, (policy_loss, value_loss, entropy.mean(), divergence), strict=True))

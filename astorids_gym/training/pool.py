@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 UNPLAYED = 0.5
+TRUST = 0.7  # in the score of one bout, which is many matches
 
 
 def priority(win_rate: float) -> float:
@@ -32,7 +33,7 @@ class Pool(msgspec.Struct):
         weights = np.array([priority(win_rate) for win_rate in group.values()])
         return list(group)[random.choice(len(group), p=weights / weights.sum())]
 
-    def report(self, name: str, mean_score: float, trust: float) -> None:
+    def report(self, name: str, mean_score: float, trust: float = TRUST) -> None:
         """Move an estimate `trust` of the way to the learner's mean score in its latest matches."""
         group = self.snapshots if name in self.snapshots else self.bots
         group[name] += trust * (mean_score - group[name])

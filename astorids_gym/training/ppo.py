@@ -14,17 +14,19 @@ from threadpoolctl import threadpool_limits
 from astorids_gym.core.duel import duel
 from astorids_gym.core.errors import UsageError, unknown
 from astorids_gym.core.game import Game, Policy
-from astorids_gym.core.model import Header, Model
+from astorids_gym.core.model import Model
 from astorids_gym.core.network import Network, Weights
-from astorids_gym.core.registry import load_game
+from astorids_gym.core.xla import keep_programs
 from astorids_gym.envs.arena import Task
 from astorids_gym.envs.policies import load_model, load_policy
+from astorids_gym.envs.traced import traced_policy
+from astorids_gym.training import compiled, rollouts
 from astorids_gym.training.curve import draw_curve
 from astorids_gym.training.distributions import Gaussian, Menus
-from astorids_gym.training.learner import Learner, Progress
+from astorids_gym.training.learner import Learner
+from astorids_gym.training.lessons import Lessons
 from astorids_gym.training.options import Options
 from astorids_gym.training.pool import Pool
-from astorids_gym.training.rollouts import Collector, Experience
 from astorids_gym.training.run_folder import RunFolder
 
 MAY_CHANGE = ("samples", "snapshot_every", "evaluate_every")  # when a run is resumed
@@ -43,59 +45,41 @@ class Ledger(msgspec.Struct):
 
 def train(options: Options, out: Path) -> Iterator[dict[str, Any]]:
     """Train into the folder `out`, or resume the run that is there, yielding each update's metrics."""
-    game = load_game(options.game)
+    game = options.load_game()
     task = Task.of(
         game, options.rewards, options.continuous, options.repeat, options.fixed, options.overrides
     )
     learner, folder = make_learner(task, options), RunFolder(out)
-    header = Header(game.name, game.learning.observation_version, learner.actor, task.continuous, task.repeat)
-    bots, first_weights = (
-        sparring_partners(game, options),
-        head_start(game, options.start_from, learner.actor),
+    load, teach = (
+        (traced_policy, compiled.teach) if hasattr(game, "traced") else (load_policy, rollouts.teach)
     )
+    partners = {spec: load(game, spec) for spec in sparring_partners(game, options)}
+    first_weights = head_start(game, options.start_from, learner.actor)
 
-    @lru_cache(maxsize=32)
-    def policy_of(name: str) -> Policy:
-        return bots.get(name) or Model.load(folder.snapshot(name), game).policy(game)
-
-    @jax.jit
-    def update(
-        progress: Progress, experience: Experience, seed: int, remaining: float
-    ) -> tuple[Progress, Any]:
-        rollout = experience.appraised(learner, progress.parameters)
-        return learner.update(progress, jax.random.key(seed), rollout, remaining)
-
+    keep_programs()
     # Rollouts multiply small matrices, where NumPy's threads would only take the cores from JAX.
     with folder.claim(options, MAY_CHANGE), threadpool_limits(1, "blas"):
-        ledger, progress = (
-            Ledger(Pool.of(bots)),
+        ledger, outset = (
+            Ledger(Pool.of(partners)),
             learner.begin(np.random.default_rng(options.seed), first_weights),
         )
         if saved := folder.resume(Ledger):
-            ledger, progress = saved[0], jax.tree.unflatten(jax.tree.structure(progress), saved[1])
+            ledger, outset = saved[0], jax.tree.unflatten(jax.tree.structure(outset), saved[1])
         history = [row for row in folder.rewind(ledger.samples) if "score" in row]
-        random = np.random.default_rng([options.seed, ledger.samples])
         began, cpu_began = time.perf_counter() - ledger.seconds, time.process_time() - ledger.cpu_seconds
         checkpointed = ledger.seconds
-        collector = Collector(task, learner, ledger.pool, policy_of, options, random)
-        experience = collector.collect(jax.device_get(progress.parameters))
+        snapshots = lru_cache(maxsize=32)(lambda name: Model.load(folder.snapshot(name), game))
+        lessons = Lessons(task, learner, options, ledger.pool, partners, snapshots)
 
-        while ledger.samples < options.samples:
-            # JAX returns at once and learns in the background, while the weights of before play on.
-            playing, rewards = jax.device_get(progress.parameters), experience.rewards
-            progress, losses = update(
-                progress, experience, random.integers(2**31), 1 - ledger.samples / options.samples
-            )
-            experience = collector.collect(playing)
-            row: dict[str, Any] = {name: float(loss) for name, loss in losses.items()}
+        for progress, samples, row in teach(lessons, outset, ledger.samples):
             if not np.isfinite(list(row.values())).all():
                 raise UsageError(
                     "Training diverged. Start afresh with a lower learning_rate or smaller rewards."
                 )
 
-            before, ledger.samples = ledger.samples, ledger.samples + rewards.size
+            before, ledger.samples = ledger.samples, samples
             finished = ledger.samples >= options.samples
-            model = Model(header, jax.device_get(progress.parameters.actor))
+            model = Model(lessons.header, jax.device_get(progress.parameters.actor))
             if before // options.snapshot_every < ledger.samples // options.snapshot_every:
                 name = f"{ledger.samples:012}"
                 folder.write(folder.snapshot(name), model)
@@ -111,7 +95,6 @@ def train(options: Options, out: Path) -> Iterator[dict[str, Any]]:
                 "samples": ledger.samples,
                 "seconds": round(ledger.seconds, 2),
                 "cpu_seconds": round(ledger.cpu_seconds, 2),
-                "reward": float(rewards.mean()),
             } | row
             folder.log(row)
             if "score" in row:
@@ -132,7 +115,9 @@ def make_learner(task: Task, options: Options) -> Learner:
         raise UsageError(f"A batch of {batch} samples cannot make {options.minibatches} minibatches.")
     distribution = Gaussian(values) if task.continuous else Menus(learning.choices)
     entities = learning.entities if options.network == "attention" else ()
-    actor = Network(learning.observation_size, options.hidden, distribution.outputs, entities=entities)
+    actor = Network(
+        learning.observation_size, options.hidden, distribution.outputs, options.activation, entities
+    )
     return Learner(actor, distribution, options)
 
 
@@ -145,14 +130,14 @@ def head_start(game: Game, spec: str | None, actor: Network) -> Weights | None:
     return model.weights
 
 
-def sparring_partners(game: Game, options: Options) -> dict[str, Policy]:
+def sparring_partners(game: Game, options: Options) -> list[str]:
     specs = options.opponents or [spec for spec in game.bots if spec.startswith("bots")]
     for spec in options.hold_out:
         if spec not in specs:
             raise unknown("opponent to hold out", spec, specs)
     if not (kept := [spec for spec in specs if spec not in options.hold_out]):
         raise UsageError("Every opponent is held out, so there is nobody to play.")
-    return {spec: load_policy(game, spec) for spec in kept}
+    return kept
 
 
 def evaluate(task: Task, policy: Policy, options: Options) -> dict[str, Any]:

@@ -1,20 +1,39 @@
 """Samples from games that step on the host, against opponents drawn from a pool."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from astorids_gym.core.game import Array, Policy
-from astorids_gym.envs.arena import SEED_LIMIT, Arena, Task
-from astorids_gym.training.learner import Learner, Parameters, Rollout
-from astorids_gym.training.options import Options
-from astorids_gym.training.pool import Pool
+from astorids_gym.core.game import Array
+from astorids_gym.envs.arena import SEED_LIMIT, Arena
+from astorids_gym.training.learner import Learner, Parameters, Progress, Rollout
+from astorids_gym.training.lessons import Lessons, Taught
 
 MAX_IMPORTANCE = 2.0
-TRUST = 0.7  # in the score of one bout, which is many matches
+
+
+def teach(lessons: Lessons, progress: Progress, samples: int) -> Iterator[Taught]:
+    """Yields after each update. JAX learns in the background, while the weights of before play on."""
+    learner, options = lessons.learner, lessons.options
+
+    @jax.jit
+    def update(progress: Progress, experience: Experience, seed: int, remaining: float) -> Any:
+        rollout = experience.appraised(learner, progress.parameters)
+        return learner.update(progress, jax.random.key(seed), rollout, remaining)
+
+    random = np.random.default_rng([options.seed, samples])
+    collector = Collector(lessons, random)
+    experience = collector.collect(jax.device_get(progress.parameters))
+    while samples < options.samples:
+        playing, rewards = jax.device_get(progress.parameters), experience.rewards
+        progress, losses = update(progress, experience, random.integers(2**31), 1 - samples / options.samples)
+        experience = collector.collect(playing)
+        samples += rewards.size
+        metrics = {"reward": rewards.mean(), **losses}
+        yield progress, samples, {name: float(value) for name, value in metrics.items()}
 
 
 class Experience(NamedTuple):
@@ -74,17 +93,9 @@ class Bout:
 
 
 class Collector:
-    def __init__(
-        self,
-        task: Task,
-        learner: Learner,
-        pool: Pool,
-        policy_of: Callable[[str], Policy],
-        options: Options,
-        random: np.random.Generator,
-    ) -> None:
-        self.task, self.learner, self.pool, self.policy_of = task, learner, pool, policy_of
-        self.options, self.random = options, random
+    def __init__(self, lessons: Lessons, random: np.random.Generator) -> None:
+        self.task, self.learner, self.options, self.pool, self.partners, self.snapshots = lessons
+        options, self.random = self.options, random
         # The first bouts are cut short, so that a batch holds every stage of a match.
         self.bouts = [self._bout(steps_left=(1 + at) * options.rollout) for at in range(options.arenas)]
         self.seen = np.stack([bout.arena.observe() for bout in self.bouts])  # (arenas, matches, seats, size)
@@ -92,9 +103,8 @@ class Collector:
     def _bout(self, steps_left: float = np.inf) -> Bout:
         name = self.pool.draw(self.random, self.options.self_play)
         seeds = self.random.integers(SEED_LIMIT, size=self.options.matches).tolist()
-        return Bout(
-            name, Arena(self.task, self.policy_of(name), int(self.random.integers(2)), seeds), steps_left
-        )
+        opponent = self.partners.get(name) or self.snapshots(name).policy(self.task.game)
+        return Bout(name, Arena(self.task, opponent, int(self.random.integers(2)), seeds), steps_left)
 
     def collect(self, parameters: Parameters) -> Experience:
         """`parameters` are NumPy arrays. Nothing here waits for JAX, so an update can run meanwhile."""
@@ -130,7 +140,7 @@ class Collector:
         bout = self.bouts[at]
         bout.note(over, scores)
         if bout.complete:
-            self.pool.report(bout.name, float(bout.scores.mean()), TRUST)
+            self.pool.report(bout.name, float(bout.scores.mean()))
         elif bout.steps_left > 0:
             bout.arena.restart(over)
             return over

@@ -40,16 +40,22 @@ class RunFolder:
         with lock:
             text = msgspec.json.encode(options)
             if self._checkpoint.exists():
-                self._refuse_changes(msgspec.json.decode(text), may_change)
+                self._refuse_changes(options, may_change)
             self.write(self._options, msgspec.json.format(text) + b"\n")
             yield
 
-    def _refuse_changes(self, options: dict[str, Any], may_change: Collection[str]) -> None:
+    def _refuse_changes(self, options: msgspec.Struct, may_change: Collection[str]) -> None:
+        now = msgspec.json.decode(msgspec.json.encode(options))
         with self._reading(self._options):
             before = msgspec.json.decode(self._options.read_bytes(), type=dict)
+        # An option that is newer than the run had its default then.
+        defaults = {field.name: field.default for field in msgspec.structs.fields(options)}
+        before = {
+            name: default for name, default in defaults.items() if default is not msgspec.NODEFAULT
+        } | before
         if changes := [
             f"{name} was {before.get(name)} and is now {value}"
-            for name, value in options.items()
+            for name, value in now.items()
             if name not in may_change and before.get(name) != value
         ]:
             raise UsageError(

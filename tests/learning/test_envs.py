@@ -13,9 +13,15 @@ import astorids_gym
 from astorids_gym.competition import run_match
 from astorids_gym.core.errors import UsageError
 
-IDS = [name for name, spec in gymnasium.registry.items() if "astorids_gym" in str(spec.entry_point)]
 SHORT = {"overrides": {"battle_seconds": 4}}
 STEPS = 120  # in a short match
+
+
+@pytest.fixture
+def env_id(every_game):
+    return next(
+        name for name, spec in gymnasium.registry.items() if spec.kwargs.get("game") == every_game.name
+    )
 
 
 @pytest.fixture
@@ -53,14 +59,12 @@ def assert_same(steps, expected):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("continuous", [False, True])
-@pytest.mark.parametrize("env_id", IDS)
 def test_gymnasium_accepts_the_environment(env_id, continuous):
     check_env(gymnasium.make(env_id, continuous=continuous).unwrapped, skip_render_check=True)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("options", [{}, {"opponent": None}])
-@pytest.mark.parametrize("env_id", IDS)
 def test_pettingzoo_accepts_the_environment(pettingzoo, env_id, options):
     from pettingzoo.test import parallel_api_test, parallel_seed_test
 

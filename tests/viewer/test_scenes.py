@@ -1,21 +1,19 @@
 """Every game's artist keeps the scene contract."""
 
-from importlib.metadata import entry_points
-
 import msgspec
 import numpy as np
 import pytest
 
 from astorids_gym.competition import run_match
 from astorids_gym.competition.match.recording import Recording
-from astorids_gym.core.registry import GROUP, load_game
+from astorids_gym.core.registry import load_game
 from astorids_gym.core.scene import MOMENT, POSE, SPRITE, Scene, X, Y
 from astorids_gym.viewer.replay import Replay
 
 
-@pytest.fixture(params=sorted(entry_points(group=GROUP).names))
-def game(request):
-    return load_game(request.param)
+@pytest.fixture
+def game(every_game):
+    return every_game
 
 
 def test_a_scene_is_within_its_limits_and_agrees_with_its_game(game):

@@ -1,5 +1,4 @@
 import json
-from importlib.metadata import entry_points
 from itertools import islice
 
 import msgspec
@@ -8,12 +7,11 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from astorids_gym.competition.workshop.schemas import schemas
 from astorids_gym.core.duel import play_out
-from astorids_gym.core.registry import GROUP, load_game
+from astorids_gym.core.registry import load_game
 
 
-@pytest.mark.parametrize("name", sorted(entry_points(group=GROUP).names))
-def test_real_messages_fit_their_schemas(name):
-    game = load_game(name)
+def test_real_messages_fit_their_schemas(every_game):
+    game = every_game
     settings, messages, bot = game.settings(3, False, {}), game.messages, next(iter(game.bots.values()))
     state = game.start([settings], [3])
     sent = [("state", view) for view in rare_views(game, state)]

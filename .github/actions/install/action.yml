@@ -8,5 +8,5 @@ runs:
         python-version: "3.13"
         activate-environment: true
         enable-cache: false # a job that runs entrants' code could poison it
-    - run: uv pip install --compile-bytecode --constraint constraints.txt .
+    - run: uv pip install --compile-bytecode --constraint constraints.txt ".[soccer]"
       shell: bash

@@ -44,9 +44,11 @@ def write_kit(folder: Path, language: str, game: str) -> None:
 def _gather_python(kit: Path, starter: Path, game: str) -> None:
     """The platform is on no package index, so the entry carries a copy, laid out as the repository is."""
     _copy(Path(__file__).with_name("python_kit"), kit)
+    installed = distribution("astorids-gym")
+    option = "" if game == DEFAULT_GAME else f" --game {game}"
+    extra = f"[{game}]" if game in installed.metadata.get_all("Provides-Extra", []) else ""
     for template in (kit / "Dockerfile", kit / "README.md"):
-        option = "" if game == DEFAULT_GAME else f" --game {game}"
-        _write(template, template.read_text("utf-8").format(game=game, option=option))
+        _write(template, template.read_text("utf-8").format(game=game, option=option, extra=extra))
     _write(kit / "my_agent.py", starter.read_text("utf-8").replace(f"entry/{starter.name}", "my_agent.py"))
     shutil.copyfile(REPOSITORY / "entry" / "requirements.txt", kit / "requirements.txt")
     platform = kit / "astorids-gym"
@@ -55,7 +57,7 @@ def _gather_python(kit: Path, starter: Path, game: str) -> None:
     for name in PLATFORM_FILES:
         shutil.copyfile(REPOSITORY / name, platform / name)
     _write(platform / "README.md", PLATFORM_README)
-    _write(platform / "LICENSE", distribution("astorids-gym").read_text("licenses/LICENSE") or "")
+    _write(platform / "LICENSE", installed.read_text("licenses/LICENSE") or "")
 
 
 def _write(path: Path, text: str) -> None:

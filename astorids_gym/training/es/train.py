@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from astorids_gym.core.curriculum import Stage, curriculum_of
 from astorids_gym.core.duel import scores, winners
 from astorids_gym.core.game import Policy, Settings
+from astorids_gym.core.learning import learned_shape
 from astorids_gym.core.model import Header, Model
 from astorids_gym.core.network import Network
 from astorids_gym.core.registry import load_game
@@ -58,7 +59,7 @@ class Evolution:
         self.options, self.folder, self.threads = options, folder, threads
         self.game = game = load_game(options.game)
         learning, settings = game.learning, game.settings(0, True, options.overrides)
-        _, values = game.action_shape(settings)
+        _, values = learned_shape(game, settings)
         self.network = Network(learning.observation_size, options.hidden, values, "tanh")
         self.header = Header(game.name, learning.observation_version, self.network, True, learning.repeat)
         self.tasks = {stage.name: task_of(game, stage, options.overrides) for stage in options.stages}

@@ -58,7 +58,8 @@ def _play_batch(task: Task, network: Network, scenarios: Sequence[Scenario], mem
         crowds.append(Crowd(network, np.array(vectors), matches.T[specs == ""]))
 
     actions = np.zeros((matches.size, 2, *game.action_shape(settings[0])))
-    steps, rewards, over = np.zeros(matches.size), np.zeros(actions.shape[::2]), game.over(state)
+    learned_actions = actions.reshape(matches.size, 2, *task.action_shape)  # the same memory
+    steps, rewards, over = np.zeros(matches.size), np.zeros(learned_actions.shape[::2]), game.over(state)
     for step in count():
         if step % DROP_EVERY == 0:
             if over.all():
@@ -68,7 +69,7 @@ def _play_batch(task: Task, network: Network, scenarios: Sequence[Scenario], mem
             bots = {spec: places for spec, places in bots.items() if not over[places].all()}
         if step % task.repeat == 0:
             for side, crowd in enumerate(crowds):
-                crowd.act(learning.observe(game.view(state, side)), actions[:, side])
+                crowd.act(learning.observe(game.view(state, side)), learned_actions[:, side])
         for spec, places in bots.items():
             memories[spec], answers = game.bots[spec].act(memories[spec], game.view(state, 1))
             actions[places, 1] = answers[places]

@@ -6,7 +6,7 @@ ENV OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 NUMBA_NUM_THREADS
 
 # The platform and the dependencies come first, so that a change to the agent rebuilds in seconds.
 COPY astorids-gym /platform
-RUN pip install --constraint /platform/constraints.txt /platform && astorids serve bots{option} --load-only
+RUN pip install --constraint /platform/constraints.txt "/platform{extra}" && astorids serve bots{option} --load-only
 WORKDIR /app
 COPY requirements.txt ./
 RUN pip install --requirement requirements.txt
