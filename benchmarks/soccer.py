@@ -41,7 +41,8 @@ def physics_alone(count):
         jax.jit(lambda *given: physics.advance(*given)[:2]),
         jax.device_put(wheels(6, 2, count)),
     )
-    return lambda: advance(state.bodies, actions)[1].block_until_ready()
+    bodies = jax.device_put(state.bodies)
+    return lambda: advance(bodies, actions)[1].block_until_ready()
 
 
 def single(**options):

@@ -157,8 +157,8 @@ IN_AREA, ELSEWHERE = [{"x": -0.6, "y": 0.35}, {"x": -0.7, "y": 0}], {"x": -0.59,
 )
 def test_the_reward(soccer, position, ball, robots, blue, yellow):
     sim = position(ball, *robots)
-    bodies = soccer.messages.read_view(sim.state(), sim.config, 0).bodies
-    _, events = soccer.step(soccer.start([sim.config], [0])._replace(bodies=bodies), np.zeros((1, 2, 3, 2)))
+    table = soccer.messages.read_view(sim.state(), sim.config, 0).table
+    _, events = soccer.step(soccer.start([sim.config], [0])._replace(table=table), np.zeros((1, 2, 3, 2)))
     paid = [soccer.learning.reward(events, side, soccer.learning.rewards_type()).item() for side in (0, 1)]
     assert paid == pytest.approx([blue, yellow], abs=1e-5)
 

@@ -65,10 +65,11 @@ def test_a_goal_is_counted_once_and_followed_by_a_kickoff(position, way, score):
 
 
 def test_the_physics_leaves_a_scored_ball_at_the_back_of_the_pocket(soccer, position):
+    from astorids_gym.games.soccer.bodies import Bodies
     from astorids_gym.games.soccer.physics import advance
 
     view = soccer.messages.read_view(position({"x": 0.7, "vx": 1}).state(), None, 0)
-    bodies, goal, _ = advance(view.bodies, np.zeros((6, 2, 1), np.float32))
+    bodies, goal, _ = advance(Bodies.of(view.table), np.zeros((6, 2, 1), np.float32))
     assert (goal.item(), bodies.ball.position.x.item()) == (1, pytest.approx(0.82865))
 
 

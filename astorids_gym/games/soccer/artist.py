@@ -1,18 +1,15 @@
 """A match as the frames of its scene."""
 
 import math
-from operator import itemgetter
-from typing import Any
 
-import jax
 import numpy as np
 
 from astorids_gym.core.game import Array
 from astorids_gym.core.scene import Scene
 from astorids_gym.games.soccer import scenery
+from astorids_gym.games.soccer.bodies import BALL_ROWS, POSE_ROWS
 from astorids_gym.games.soccer.config import Config
-from astorids_gym.games.soccer.constants import SUBSTEPS, TEAM_SIZE
-from astorids_gym.games.soccer.host import to_numpy
+from astorids_gym.games.soccer.constants import ROBOTS, SUBSTEPS, TEAM_SIZE
 from astorids_gym.games.soccer.rules import Events, State
 
 
@@ -20,12 +17,10 @@ class SlowMotion:
     substeps = SUBSTEPS
 
     def between(self, state: State, events: Events) -> list[State]:
-        goals = np.asarray(state.goals) - [events.goal > 0, events.goal < 0]
-        substeps = to_numpy(events.substeps)
-        return [
-            state._replace(bodies=jax.tree.map(itemgetter(at), substeps), goals=goals)
-            for at in range(SUBSTEPS - 1)
-        ]
+        tables = np.stack([state.table] * (SUBSTEPS - 1))
+        tables[:, POSE_ROWS] = events.substeps[:-1]
+        goals = state.goals - [events.goal > 0, events.goal < 0]
+        return [state._replace(table=table, goals=goals) for table in tables]
 
 
 class Artist:
@@ -35,34 +30,15 @@ class Artist:
         return scenery.scene(settings)
 
     def draw(self, state: State, events: Events | None, index: int, frame: Array) -> None:
-        def read(*arrays: Array) -> list[Any]:
-            return [np.asarray(array)[..., index].tolist() for array in arrays]
-
-        (position, velocity), robots = state.bodies
-        goals, *ball = read(state.goals, position.x, position.y, velocity.x, velocity.y)
-        kickoff, numbers = sum(goals), goals.copy()  # a new id stops a body from sliding to its new place
-        columns = read(
-            robots.position.x,
-            robots.position.y,
-            robots.heading,
-            robots.velocity.x,
-            robots.velocity.y,
-            robots.spin,
-        )
-        for robot, (x, y, heading, vx, vy, spin) in enumerate(zip(*columns, strict=True)):
-            numbers += [
-                1 + robot // TEAM_SIZE,
-                8 * kickoff + robot,
-                x,
-                y,
-                heading,
-                0,
-                math.hypot(vx, vy),
-                spin,
-            ]
-        numbers += [scenery.BALL, 8 * kickoff + 6, ball[0], ball[1], 0, 0, math.hypot(ball[2], ball[3])]
+        table, goals = np.asarray(state.table)[:, index], np.asarray(state.goals)[:, index].tolist()
+        numbers, first_id = goals, 8 * sum(goals)  # a new id stops a body from sliding to its kickoff place
+        for robot, (x, y, vx, vy, heading, spin, *_) in enumerate(
+            table[BALL_ROWS:].reshape(-1, ROBOTS).T.tolist()
+        ):
+            numbers += [1 + robot // TEAM_SIZE, first_id + robot, x, y, heading, 0, math.hypot(vx, vy), spin]
+        x, y, vx, vy = table[:BALL_ROWS].tolist()
+        numbers += [scenery.BALL, first_id + 6, x, y, 0, 0, math.hypot(vx, vy)]
         if events is not None and (goal := events.goal[index]):
-            net = events.substeps.ball.position
-            (*_, x), (*_, y) = read(net.x, net.y)
-            numbers += [scenery.BALL_IN_NET, 8 * kickoff + 7, x, y, 0, 1 if goal > 0 else 2]
+            x, y = events.substeps[-1, :2, index]
+            numbers += [scenery.BALL_IN_NET, first_id + 7, x, y, 0, 1 if goal > 0 else 2]
         frame[: len(numbers)] = numbers

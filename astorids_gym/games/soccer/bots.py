@@ -7,6 +7,7 @@ from typing import Any
 
 import jax.numpy as jnp
 
+from astorids_gym.games.soccer.bodies import Bodies
 from astorids_gym.games.soccer.chance import absorb, uniform
 from astorids_gym.games.soccer.constants import TEAM_SIZE
 from astorids_gym.games.soccer.maths import Vector, once, sign, times, where
@@ -32,7 +33,7 @@ class Bot:
 
     @staticmethod
     def start(view: View) -> Any:
-        millimetres = jnp.round(1000 * view.bodies.robots.position.x).astype(jnp.int32)
+        millimetres = jnp.round(1000 * Bodies.of(view.table).robots.position.x).astype(jnp.int32)
         return reduce(absorb, millimetres, absorb(jnp.zeros(view.step.shape, jnp.uint32), view.side))
 
     def act(self, memory: Any, view: View) -> tuple[Any, Any]:

@@ -51,7 +51,7 @@ class Soccer:
         return TEAM_SIZE, 2
 
     def over(self, state: State) -> Array:
-        return np.asarray(state.step) >= np.asarray(state.max_steps)
+        return state.step >= state.max_steps
 
     def status(self, state: State) -> Status:
         return Status(*map(np.array, host.status(state)))

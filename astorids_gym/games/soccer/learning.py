@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from astorids_gym.games.soccer import host, robot_view
 from astorids_gym.games.soccer.config import Config
 from astorids_gym.games.soccer.constants import TEAM_SIZE
 from astorids_gym.games.soccer.pitch import OBSERVATION_SIZE
-from astorids_gym.games.soccer.rules import Events, State, View
+from astorids_gym.games.soccer.rules import State, View
 from astorids_gym.games.soccer.traced import Rewards, info, reward, robot_rewards
 
 TEAM_PPO = {
@@ -47,10 +46,6 @@ ROBOT_PPO = {
 }
 
 
-def _info(state: State, held: Sequence[Events], side: int) -> dict[str, Any]:
-    return info(state._replace(goals=np.array(state.goals), step=np.asarray(state.step)), held, side)
-
-
 class Learning:
     observation_version = 1  # never the same as a robot's
     observation_size = OBSERVATION_SIZE
@@ -60,7 +55,7 @@ class Learning:
     rewards_type = Rewards
     examiners: tuple[str, ...] = ("stationary", "bots:chaser", "bots")
     trained = Path(__file__).with_name("trained")
-    customs = Customs(TEAM_SIZE, "stationary", _info, TEAM_PPO)
+    customs = Customs(TEAM_SIZE, "stationary", info, TEAM_PPO)
     reward = staticmethod(reward)
 
     def observe(self, view: View) -> Array:
@@ -82,7 +77,7 @@ class LearningByRobot(Learning):
     observation_size = robot_view.OBSERVATION_SIZE
     choices = robot_view.CHOICES
     repeat = 2
-    customs = Customs(1, "stationary", _info, ROBOT_PPO)
+    customs = Customs(1, "stationary", info, ROBOT_PPO)
     reward = staticmethod(robot_rewards)
 
     def observe(self, view: View) -> Array:

@@ -8,15 +8,15 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
+from msgspec.structs import asdict, astuple
 
 from astorids_gym.core.errors import UsageError, unknown
 from astorids_gym.core.game import Array
 from astorids_gym.core.values import convert, is_finite
-from astorids_gym.games.soccer import bodies, constants
-from astorids_gym.games.soccer.bodies import Bodies
+from astorids_gym.games.soccer import constants
+from astorids_gym.games.soccer.bodies import BALL_ROWS, Bodies
 from astorids_gym.games.soccer.config import MAX_STEPS, Config
 from astorids_gym.games.soccer.constants import ROBOTS, SIDES, STEP_SECONDS, TEAM_SIZE
-from astorids_gym.games.soccer.maths import Vector
 from astorids_gym.games.soccer.rules import View
 
 WHEELS = 2 * TEAM_SIZE
@@ -89,23 +89,17 @@ class Messages:
         return {"params": Params, "state": State, "action": Action}
 
     def write_params(self, settings: Config) -> dict[str, Any]:
-        return msgspec.structs.asdict(Params(**msgspec.structs.asdict(settings)))
+        return asdict(Params(**asdict(settings)))
 
     def read_params(self, params: Mapping[str, Any]) -> Config:
         return _read(params, Config, "params")
 
     def write_view(self, view: View) -> State:
-        ball, (position, velocity, *others) = view.bodies
-        of_ball = ball.position.x, ball.position.y, ball.velocity.x, ball.velocity.y
-        of_robots = np.array([position.x, position.y, velocity.x, velocity.y, *others])[..., 0].T.tolist()
-        step = np.asarray(view.step).item()
-        return State(
-            step,
-            step * STEP_SECONDS,
-            Score(*np.asarray(view.goals)[:, 0].tolist()),
-            Ball(*(np.asarray(value).item() for value in of_ball)),
-            [Robot(index, index // TEAM_SIZE, *values) for index, values in enumerate(of_robots)],
-        )
+        table, step = view.table[:, 0], view.step.item()
+        rows = table[BALL_ROWS:].reshape(-1, ROBOTS).T.tolist()
+        robots = [Robot(index, index // TEAM_SIZE, *row) for index, row in enumerate(rows)]
+        score, ball = Score(*view.goals[:, 0].tolist()), Ball(*table[:BALL_ROWS].tolist())
+        return State(step, step * STEP_SECONDS, score, ball, robots)
 
     def read_view(self, message: object, settings: Config, side: int) -> View:
         state = _read(message, State, "state")
@@ -113,14 +107,13 @@ class Messages:
             raise UsageError(
                 "This is not a soccer state message: its robots must be in the order of their ids."
             )
-        x, y, vx, vy = np.array(msgspec.structs.astuple(state.ball), np.float32)[:, None]
-        ball = bodies.Ball(Vector(x, y), Vector(vx, vy))
-        rows = [msgspec.structs.astuple(robot)[2:] for robot in state.robots]
-        x, y, vx, vy, heading, *others = np.array(rows, np.float32).T[..., None]
-        heading = np.where(abs(heading) > math.pi, (heading + math.pi) % math.tau - math.pi, heading)
-        robots = bodies.Robots(Vector(x, y), Vector(vx, vy), heading, *others)
+        columns = np.transpose([astuple(robot)[2:] for robot in state.robots])
+        table = np.concatenate([astuple(state.ball), columns.ravel()], dtype=np.float32)[:, None]
+        heading = Bodies.of(table).robots.heading
+        if (unwrapped := abs(heading) > math.pi).any():
+            heading[unwrapped] = (heading[unwrapped] + math.pi) % math.tau - math.pi
         goals = np.array([[state.score.blue], [state.score.yellow]], np.int32)
-        return View(Bodies(ball, robots), goals, np.array([state.step], np.int32), side)
+        return View(table, goals, np.array([state.step], np.int32), side)
 
     def write_action(self, action: Array, side: int) -> dict[str, Any]:
         return {"wheels": action.ravel().tolist()}

@@ -23,17 +23,17 @@ TICK = STEP_SECONDS / SUBSTEPS
 
 
 @jax.custom_batching.custom_vmap
-def advance(bodies: Bodies, wheels: Any) -> tuple[Bodies, Any, Bodies]:
+def advance(bodies: Bodies, wheels: Any) -> tuple[Bodies, Any, Any]:
     """`wheels` is (6 robots, left and right, ...), from −1 to 1.
 
-    Gives the bodies, the first goal (1 for blue, −1 for yellow or 0), and the bodies after each substep.
+    Gives the bodies, the first goal (1 for blue, −1 for yellow or 0), and their poses after each substep.
     """
     targets = TOP_WHEEL_SPEED * jnp.clip(wheels, -1, 1)
 
-    def tick(carried: tuple[Bodies, Any], _: None) -> tuple[tuple[Bodies, Any], Bodies]:
+    def tick(carried: tuple[Bodies, Any], _: None) -> tuple[tuple[Bodies, Any], Any]:
         before, first_goal = carried
         after, goal = _substep(before, targets)
-        return (after, jnp.where(first_goal == 0, goal, first_goal)), after
+        return (after, jnp.where(first_goal == 0, goal, first_goal)), after.poses()
 
     no_goal = jnp.zeros_like(bodies.ball.position.x)
     (bodies, goal), substeps = jax.lax.scan(tick, (bodies, no_goal), length=SUBSTEPS)
@@ -48,9 +48,8 @@ def _advance_all(size: int, mapped: Any, bodies: Bodies, wheels: Any) -> Any:
         return jnp.moveaxis(values if is_mapped else jnp.broadcast_to(values, (size, *values.shape)), 0, -1)
 
     results = advance(*jax.tree.map(batch_last, list(mapped), [bodies, wheels]))
-    return jax.tree.map(lambda values: jnp.moveaxis(values, -1, 0), results), jax.tree.map(
-        lambda _: True, results
-    )
+    batch_first = jax.tree.map(lambda values: jnp.moveaxis(values, -1, 0), results)
+    return batch_first, jax.tree.map(lambda _: True, results)
 
 
 def _substep(bodies: Bodies, targets: Any) -> tuple[Bodies, Any]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 
-from astorids_gym.games.soccer.bodies import Ball
+from astorids_gym.games.soccer.bodies import Ball, Bodies
 from astorids_gym.games.soccer.constants import (
     HALF_LENGTH,
     HALF_WIDTH,
@@ -30,7 +30,7 @@ class Pitch(NamedTuple):
 
 
 def pitch_of(view: View) -> Pitch:
-    (ball, robots), turn = view.bodies, 1 - 2 * view.side
+    (ball, robots), turn = Bodies.of(view.table), 1 - 2 * view.side
 
     def own_first(values: Any) -> Any:
         return jnp.where(view.side, jnp.roll(values, TEAM_SIZE, axis=0), values)

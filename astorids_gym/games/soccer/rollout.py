@@ -31,7 +31,7 @@ class Outcomes(NamedTuple):
 def play_plans(match: State, team: int, plans: Array, opponent: str) -> Outcomes:
     """`match` is a batch of one, and `plans` is (n, steps, 6)."""
     count, steps, _ = plans.shape
-    memory, match = HOST_BOTS[opponent].start(rules.view(match, 1 - team)), to_numpy(match)
+    memory = HOST_BOTS[opponent].start(rules.view(match, 1 - team))
     copies = jax.tree.map(lambda values: values.repeat(PLANS_AT_ONCE, axis=-1), match)
     padded = np.pad(plans, ((0, -count % PLANS_AT_ONCE), (0, -steps % STEPS_AT_ONCE), (0, 0)))
     rival, parts = list(BOTS).index(opponent), []

@@ -9,7 +9,7 @@ from astorids_gym.core.game import DRAW, Status
 from astorids_gym.games.soccer.bodies import Bodies
 from astorids_gym.games.soccer.chance import absorb
 from astorids_gym.games.soccer.constants import AREA_DEPTH, AREA_HALF_WIDTH, HALF_LENGTH, ROBOTS, TEAM_SIZE
-from astorids_gym.games.soccer.maths import Vector, where
+from astorids_gym.games.soccer.maths import Vector
 from astorids_gym.games.soccer.physics import advance
 from astorids_gym.games.soccer.placement import place
 
@@ -17,12 +17,16 @@ from astorids_gym.games.soccer.placement import place
 class State(NamedTuple):
     """One match, or a batch of them along the last axis of every array."""
 
-    bodies: Bodies
+    table: Any  # of the bodies
     goals: Any  # (2, ...) blue's and yellow's
     step: Any
     max_steps: Any
     scattered: Any  # whether placement is random
     key: Any  # (2, ...) uint32
+
+    @property
+    def bodies(self) -> Bodies:
+        return Bodies.of(self.table)
 
 
 class Events(NamedTuple):
@@ -31,13 +35,13 @@ class Events(NamedTuple):
     goal: Any  # 1 for blue, −1 for yellow, or 0
     ball_travel: Any  # along +x
     crowded: Any  # (2, ...) whether each side has two robots in one goal area
-    substeps: Bodies  # with the four of them as the first axis
+    substeps: Any  # (4, 20, ...) the poses after each
 
 
 class View(NamedTuple):
     """All but the random stream, in the field's frame."""
 
-    bodies: Bodies
+    table: Any
     goals: Any
     step: Any
     side: int
@@ -60,13 +64,14 @@ def step(state: State, actions: Any) -> tuple[State, Events]:
     travel = bodies.ball.position.x - state.bodies.ball.position.x
     events = Events(goal, travel * playing, _crowded(bodies.robots.position) & playing, substeps)
     # Goals are rare, so most steps of a small batch can skip the placement.
-    bodies = jax.lax.cond(
+    table = jax.lax.cond(
         goal.any(),
-        lambda: where(goal != 0, _place(state.key, count, state.scattered), bodies),
-        lambda: bodies,
+        lambda table: jnp.where(goal != 0, _place(state.key, count, state.scattered), table),
+        lambda table: table,
+        jnp.where(playing, bodies.table(), state.table),
     )
     goals = state.goals + jnp.stack([goal > 0, goal < 0])
-    return state._replace(bodies=where(playing, bodies, state.bodies), goals=goals, step=count), events
+    return state._replace(table=table, goals=goals, step=count), events
 
 
 def status(state: State) -> Status:
@@ -79,11 +84,11 @@ def status(state: State) -> Status:
 
 
 def view(state: State, side: int) -> View:
-    return View(state.bodies, state.goals, state.step, side)
+    return View(state.table, state.goals, state.step, side)
 
 
-def _place(key: Any, step: Any, scattered: Any) -> Bodies:
-    return place(absorb(absorb(absorb(key[0], 0), key[1]), step), scattered)
+def _place(key: Any, step: Any, scattered: Any) -> Any:
+    return place(absorb(absorb(absorb(key[0], 0), key[1]), step), scattered).table()
 
 
 def _crowded(robots: Vector) -> Any:

@@ -31,8 +31,8 @@ class Simulation:
     def from_state(cls, state: Mapping[str, Any], params: Mapping[str, Any] | Config, seed: int = 0) -> Self:
         """The match that a `state` message describes. Raises `ValueError` if it describes none."""
         sim = cls(params if isinstance(params, Config) else Messages().read_params(params), seed)
-        bodies, goals, step, _ = Messages().read_view(state, sim.config, 0)
-        sim._match = sim._match._replace(bodies=bodies, goals=goals, step=step)
+        table, goals, step, _ = Messages().read_view(state, sim.config, 0)
+        sim._match = sim._match._replace(table=table, goals=goals, step=step)
         return sim
 
     def copy(self) -> Self:
@@ -83,7 +83,7 @@ class Simulation:
 
     @property
     def over(self) -> bool:
-        return np.asarray(self._match.step).item() >= self.config.max_steps
+        return self._match.step.item() >= self.config.max_steps
 
     @property
     def winner(self) -> str | None:

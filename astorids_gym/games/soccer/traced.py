@@ -29,8 +29,8 @@ def info(state: rules.State, held: Sequence[rules.Events], side: int) -> dict[st
     """From NumPy or JAX arrays."""
     return {
         "goal": (1 - 2 * side) * sum(events.goal for events in held),
-        "goals_for": state.goals[side],
-        "goals_against": state.goals[1 - side],
+        "goals_for": state.goals[side].copy(),
+        "goals_against": state.goals[1 - side].copy(),
         "clock": state.step * STEP_SECONDS,
     }
 
