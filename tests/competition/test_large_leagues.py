@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from astorids_gym.cli import app
 from astorids_gym.competition import run_match
 from astorids_gym.competition.agents.entry import EntryFailure
 from astorids_gym.competition.agents.specs import make_entry
@@ -179,5 +180,7 @@ def test_a_backlog_keeps_servers_to_one_match_and_finishes_a_seed_after_its_dead
         (["--csv", "x", "--results", "x"], "CSV would overwrite"),
     ],
 )
-def test_options_that_would_lose_results(astorids, words, cause):
-    assert cause in astorids.refuses("league", "bots", "idle", *words)
+def test_options_that_would_lose_results(tmp_path, monkeypatch, words, cause):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UsageError, match=cause):
+        app(["league", "bots", "idle", *words])
