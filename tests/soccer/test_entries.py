@@ -134,7 +134,7 @@ sys.argv[1:] = "match bots bots --game soccer".split()
 main()
 """
     ended = run_python(code)
-    assert ended.returncode == 2 and "Traceback" not in ended.stderr and "'.[soccer]'" in ended.stderr
+    assert ended.returncode == 2 and "Traceback" not in ended.stderr and '[soccer]"' in ended.stderr
 
 
 def test_programs_are_kept_between_runs_and_another_processor_plays_the_same_bits(tmp_path):
