@@ -54,7 +54,9 @@ class Sketchbook:
                     fault = f"a match may hold {MAX_STYLES:,} different texts and styles"
                     continue
                 index = indices[style(drawing)] = len(self.styles)
-                self.styles.append(_encodable(drawing))
+                if isinstance(drawing, Text):
+                    drawing = msgspec.structs.replace(drawing, text=encodable(drawing.text))
+                self.styles.append(drawing)
             self.numbers += (step, side, index, *place(drawing), *padding)
             kept += 1
         self._kept[side] += kept
@@ -95,7 +97,6 @@ def _read(items: list[Any] | tuple[Any, ...]) -> tuple[list[Drawing], str | None
     return drawings, fault
 
 
-def _encodable(drawing: Drawing) -> Drawing:
-    if isinstance(drawing, Text):  # a Python string may hold half a surrogate pair
-        return msgspec.structs.replace(drawing, text=drawing.text.encode(errors="replace").decode())
-    return drawing
+def encodable(text: str) -> str:
+    """A Python string may hold half a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

@@ -19,10 +19,8 @@ def pack(table: Array, decimals: Array) -> bytes:
     planes = np.empty((4, len(columns), len(table)), np.uint8)
     for start in range(0, len(columns), BLOCK):
         block = columns[start : start + BLOCK]
-        scaled = table.T[block] * scales[block, None]
-        changes = np.fmin(np.fmax(np.rint(scaled), -LARGEST), LARGEST).astype(
-            "<i4", order="C"
-        )  # no NaN either
+        scaled = np.rint(table.T[block] * scales[block, None])
+        changes = np.fmin(np.fmax(scaled, -LARGEST), LARGEST).astype("<i4", order="C")  # no NaN either
         changes[:, 1:] -= changes[:, :-1]
         changes = (changes << 1) ^ (changes >> 31)
         for byte, plane in enumerate(planes):

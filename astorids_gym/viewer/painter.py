@@ -16,7 +16,7 @@ from astorids_gym.viewer.brush import NEUTRAL, Brush, Pose, lettering, rgb
 SMOOTHING = 2  # painted this much too large, and then shrunk
 BANNER = 64  # its height, in a picture of full size
 FADE_SECONDS = 0.6  # of trails and bursts
-MAX_MEMORY = 60  # frames
+MAX_MEMORY = 60  # frames that one picture shows
 SPARKS = 12
 JUMP = 1 / 6  # of the picture in one step: the body was placed there, and did not travel
 
@@ -25,9 +25,7 @@ class Painter:
     def __init__(self, scene: Scene, names: Sequence[str] = (), size: int = 960) -> None:
         """`size` is the longer edge of the field in pixels. A banner with the score goes above it."""
         self.scene, self.names = scene, names or [side.name for side in scene.sides]
-        self.memory = min(
-            MAX_MEMORY, math.ceil(FADE_SECONDS / scene.step_seconds)
-        )  # frames that a picture shows
+        self.memory = min(MAX_MEMORY, math.ceil(FADE_SECONDS / scene.step_seconds))
         scale, pixel = size / max(scene.size), SMOOTHING * size / FULL_SIZE
         width, height = (_even(scale * edge) for edge in scene.size)
         banner = _even(BANNER * size / FULL_SIZE)

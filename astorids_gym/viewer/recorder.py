@@ -1,5 +1,6 @@
 """Turning a match into a replay as it is played."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Array, Events, Game, Settings, State
-from astorids_gym.viewer.drawings import COLUMNS, Sketchbook
+from astorids_gym.viewer.drawings import COLUMNS, Sketchbook, encodable
 from astorids_gym.viewer.replay import (
     HEALTH,
     MAX_NUMBERS,
@@ -59,7 +60,7 @@ class Recorder:
         self.rows = np.zeros((scene.max_steps + 1, row_size(scene)), np.float32)
         self.sketchbook = Sketchbook()
         self.notes: list[Note] = []
-        self._noted: dict[tuple[int, str], int] = {}
+        self._noted: Counter[tuple[int, str]] = Counter()
         self._draw, self._frame_end = game.artist.draw, scene.frame_size
         self._actions = self.rows[:, scene.frame_size : -2 * len(HEALTH)]
         self._health = self.rows[:, -2 * len(HEALTH) :]
@@ -97,10 +98,10 @@ class Recorder:
         return Replay(header, self.rows[: header.rows], drawings)
 
     def _note(self, side: int, kind: Any, text: str) -> None:
-        self._noted[side, kind] = self._noted.get((side, kind), 0) + 1
+        self._noted[side, kind] += 1
         if self._noted[side, kind] <= NOTES_OF_A_KIND:
             self.notes.append(Note(self.step, side, kind, _sentence(text)))
 
 
 def _sentence(value: object) -> str:
-    return str(value)[:MAX_TEXT].encode(errors="replace").decode()
+    return encodable(str(value)[:MAX_TEXT])

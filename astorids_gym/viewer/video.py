@@ -20,18 +20,7 @@ from astorids_gym.viewer.replay import Replay
 MAX_FPS = 50  # browsers slow down a quicker GIF
 PALETTE_SAMPLES = 24
 GIF_COLORS = 64  # more make a far larger file, for glows that are a little smoother
-MP4 = (
-    "-c:v",
-    "libx264",
-    "-crf",
-    "18",
-    "-preset",
-    "veryfast",
-    "-pix_fmt",
-    "yuv420p",
-    "-movflags",
-    "+faststart",
-)
+MP4 = "-c:v libx264 -crf 18 -preset veryfast -pix_fmt yuv420p -movflags +faststart"
 
 
 def save_video(
@@ -56,15 +45,11 @@ def save_video(
     with tempfile.TemporaryDirectory() as folder:
         palette, video = Path(folder, "palette.png"), Path(folder, "video" + path.suffix.lower())
         if gif:
-            film(
-                steps[:: math.ceil(len(steps) / PALETTE_SAMPLES)],
-                "-vf",
-                f"palettegen=max_colors={GIF_COLORS}",
-                palette,
-            )
+            samples = steps[:: math.ceil(len(steps) / PALETTE_SAMPLES)]
+            film(samples, "-vf", f"palettegen=max_colors={GIF_COLORS}", palette)
             film(track(steps), "-i", palette, "-lavfi", "paletteuse=dither=none", video)
         else:
-            film(track(steps), *MP4, video)
+            film(track(steps), *MP4.split(), video)
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(video, path)
 

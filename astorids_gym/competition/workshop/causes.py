@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-LFS_POINTER = b"version https://git-lfs.github.com/spec/"
-MAX_POINTER_BYTES = 1024
+from astorids_gym.competition.agents.containers.checkout import LFS_POINTER, MAX_POINTER_BYTES
+
 LFS_FIX = (
     "The league does not fetch Git LFS files, so a small pointer arrives in place of each. "
     "Commit the file itself, or download it in a RUN step of the Dockerfile."

@@ -45,8 +45,8 @@ class Trials:
             for label, changes in variants.items():
                 seconds = PLAY_SECONDS / (2 * len(variants))
                 yield f"As {name}{label}", partial(self._match, side, changes, seconds)
-        for title in self._rare_views(0):
-            yield title, partial(self._rare_position, title)
+        for title, view in self._game.messages.rare_views(msgspec.to_builtins(self._first_view()), 0).items():
+            yield title, partial(self._rare_position, view)
         yield "Two connections at once", self._two_connections
         yield "Rejected commands", self._rejections
         yield "Decision times", self._times
@@ -75,14 +75,14 @@ class Trials:
     def _view(self, state: State, side: int) -> Json:
         return self._game.messages.write_view(self._game.view(state, side))
 
-    def _rare_views(self, side: int) -> Mapping[str, Json]:
-        return self._game.messages.rare_views(msgspec.to_builtins(self._view(self._opening(), side)), side)
+    def _first_view(self) -> Json:
+        return self._view(self._opening(), 0)
 
     def _requests(self) -> str:
         with self._visit(0, self._settings) as visit:
-            visit.act(self._view(self._opening(), 0))
+            visit.act(self._first_view())
             name = visit.call("getAgentType")
-            visit.finish(self._view(self._opening(), 0))
+            visit.finish(self._first_view())
         return f"it calls itself {one_line(repr(name), 80)}"
 
     def _first_step(self) -> str:
@@ -115,10 +115,10 @@ class Trials:
                     break
         return f"the first {steps:,} steps of a match"
 
-    def _rare_position(self, title: str) -> str:
+    def _rare_position(self, view: Json) -> str:
         with self._visit(0, self._settings) as visit:
-            visit.act(self._view(self._opening(), 0))  # an agent may count on seeing the opening first
-            visit.act(self._rare_views(0)[title])
+            visit.act(self._first_view())  # an agent may count on seeing the opening first
+            visit.act(view)
         return "answered"
 
     def _two_connections(self) -> str:

@@ -40,7 +40,8 @@ class Bot:
         return memory, actions
 
 
-BOTS = {f"bots:{name}": Bot(style) for style, name in enumerate(("wanderer", "charger", "dodger"))}
+SPECS = ("bots:wanderer", "bots:charger", "bots:dodger")  # by style
+BOTS = {spec: Bot(style) for style, spec in enumerate(SPECS)}
 BOTS |= {"idle": Bot(IDLE), "bots": Bot(CHARGER), "L0": Bot(WANDERER), "L1": Bot(CHARGER)}
 
 

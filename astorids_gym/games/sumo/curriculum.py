@@ -5,9 +5,10 @@ Tie penalties, the reward for pressure and `loosen` are all there to get a netwo
 """
 
 from astorids_gym.core.curriculum import Curriculum, Stage
+from astorids_gym.games.sumo.bots import SPECS
 from astorids_gym.games.sumo.config import CONDITIONS
 
-WANDERER, CHARGER, DODGER = "bots:wanderer", "bots:charger", "bots:dodger"
+WANDERER, CHARGER, DODGER = SPECS
 PRESSURE = {"ground": 0.0, "pressure": 1.0}
 
 L2 = Stage(

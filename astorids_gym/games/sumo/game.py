@@ -6,7 +6,7 @@ from typing import Any
 from astorids_gym.core.game import Array, Status
 from astorids_gym.games.sumo import batch
 from astorids_gym.games.sumo.artist import Artist
-from astorids_gym.games.sumo.bots import BOTS
+from astorids_gym.games.sumo.bots import BOTS, SPECS
 from astorids_gym.games.sumo.config import DRAWN, Config
 from astorids_gym.games.sumo.constants import OBSERVATION_SIZE, SIDES
 from astorids_gym.games.sumo.curriculum import CURRICULUM
@@ -23,7 +23,7 @@ class Sumo:
     rules_version = 1
     settings_type = Config
     drawn = DRAWN
-    baselines = ("bots:wanderer", "bots:charger", "bots:dodger")
+    baselines = SPECS
     bots = BOTS
     messages = Messages()
     artist = Artist()

@@ -9,6 +9,7 @@ import numpy as np
 from astorids_gym.core.game import Array
 from astorids_gym.core.learning import OBSERVATION_LIMIT
 from astorids_gym.games.sumo import batch
+from astorids_gym.games.sumo.bots import SPECS
 from astorids_gym.games.sumo.config import Config
 from astorids_gym.games.sumo.constants import OBSERVATION_SIZE
 from astorids_gym.games.sumo.records import Bouts, Events, View
@@ -27,7 +28,7 @@ class Learning:
     choices: tuple[int, ...] = ()
     repeat = 1
     rewards_type = Rewards
-    examiners: tuple[str, ...] = ("bots:wanderer", "bots:charger", "bots:dodger")
+    examiners: tuple[str, ...] = SPECS
     trained = Path(__file__).with_name("trained")
 
     def observe(self, view: View) -> Array:

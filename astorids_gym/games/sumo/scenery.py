@@ -20,7 +20,8 @@ KEYS = (
     Key("turn left", ("ArrowLeft", "KeyA"), (0, 1)),
     Key("turn right", ("ArrowRight", "KeyD"), (0, -1)),
 )
-FIELDS = (Field("speed", 2), Field("from centre", 2), Field("thrust", 2), Field("turn", 2))
+COMMANDS = (Field("thrust", 2), Field("turn", 2))
+FIELDS = (Field("speed", 2), Field("from centre", 2), *COMMANDS)
 
 
 def scene(config: Config) -> Scene:
@@ -38,7 +39,7 @@ def scene(config: Config) -> Scene:
         layers=(Layer("robot", 2, FIELDS, seated=True),),
         moments=(Moment("bumped", burst=1.8 * ROBOT_RADIUS), Moment("left the ring", "●", 4 * ROBOT_RADIUS)),
         counters=(Field("ring-outs"),),
-        commands=(Field("thrust", 2), Field("turn", 2)),
+        commands=COMMANDS,
         keys=KEYS,
     )
 

@@ -20,6 +20,14 @@ from astorids_gym.core.model import Model
 ROUND_ROBIN = "round robin"
 
 
+class Fixture(NamedTuple):
+    table: str
+    player: str
+    column: str
+    rival: str
+    overrides: Mapping[str, Any]
+
+
 class Cell(NamedTuple):
     """`player` takes the first side, and every cell is played on the same seeds."""
 
@@ -55,17 +63,18 @@ class Report:
         trained = {s.name: Model.load(run / f"{s.name}.npz", game).policy(game) for s in curriculum.stages}
         self.game, self.exams = game, _read_exams(run / "metrics.jsonl")
         self.policies = {title: game.bots[spec] for title, spec in curriculum.levels.items()} | trained
-        self.fixtures: list[tuple[str, str, str, str, Mapping[str, Any]]] = [
-            (ROUND_ROBIN, player, rival, rival, {}) for player, rival in product(self.policies, repeat=2)
+        self.fixtures = [
+            Fixture(ROUND_ROBIN, player, rival, rival, {})
+            for player, rival in product(self.policies, repeat=2)
         ]
         self.fixtures += [
-            (f"against {judge}", player, title, judge, overrides)
+            Fixture(f"against {judge}", player, title, judge, overrides)
             for judge, player in product(curriculum.judges, trained)
             for title, overrides in curriculum.conditions.items()
         ]
 
     def play(self, matches: int, threads: int) -> Iterator[Cell]:
-        def play_cell(fixture: tuple[str, str, str, str, Mapping[str, Any]]) -> Cell:
+        def play_cell(fixture: Fixture) -> Cell:
             table, player, column, rival, overrides = fixture
             settings = [self.game.settings(seed, True, overrides) for seed in range(matches)]
             won = winners(self.game, (self.policies[player], self.policies[rival]), settings, range(matches))

@@ -156,8 +156,9 @@ class Evolution:
             folder.write(folder.best, model)
         folder.write(folder.latest, model)
         if stage.self_play:
-            folder.write(folder.snapshot(f"{stage.name}-{ledger.generation}"), model)
-            ledger.pool.add_snapshot(f"{stage.name}-{ledger.generation}")
+            name = f"{stage.name}-{ledger.generation}"
+            folder.write(folder.snapshot(name), model)
+            ledger.pool.add_snapshot(name)
         if (
             step == stage.generations
             and not ledger.passed

@@ -1,10 +1,9 @@
 // Rounds of a ported game, played in whole steps whatever the frame rate. The port's script comes first.
 
-import { byId, element, setText } from "./dom.js";
+import { byId, element, everyFrame, isShortcut, setText, useColors } from "./dom.js";
 import { forward } from "./network.js";
 import { Painter } from "./painter.js";
 
-const LONGEST_FRAME_SECONDS = 0.25;
 const REST_SECONDS = 1.6; // between a round's end and the next
 const ARROWS = { ArrowUp: "▲", ArrowDown: "▼", ArrowLeft: "◀", ArrowRight: "▶" };
 const PERSON = "person";
@@ -90,11 +89,8 @@ function show() {
   byId("message").className = state.over && !paused ? `side-${state.winner}` : "";
 }
 
-function animate(now, before = now) {
-  requestAnimationFrame((next) => animate(next, now));
-  if (!paused && !round.waiting && !document.hidden) {
-    round.advance(Math.min((now - before) / 1000, LONGEST_FRAME_SECONDS) * byId("speed").value);
-  }
+function animate(seconds) {
+  if (!paused && !round.waiting && !document.hidden) round.advance(seconds * byId("speed").value);
   if (round.rested) newRound();
   show();
 }
@@ -108,7 +104,7 @@ function padButton({ label, codes }, index) {
 }
 
 function press(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (isShortcut(event)) return;
   // A control that was reached by the keyboard keeps the keys that work it.
   if (event.target.matches("select") || (event.code === "Space" && event.target.matches("button"))) return;
   const key = round.scene.keys.findIndex(({ codes }) => codes.includes(event.code));
@@ -136,6 +132,6 @@ for (const type of ["pointerup", "pointercancel"]) addEventListener(type, ({ poi
 addEventListener("blur", () => held.clear());
 
 newContest();
-round.scene.sides.forEach(({ color }, side) => document.body.style.setProperty(`--side-${side}`, color));
+useColors(round.scene);
 byId("pad").append(...round.scene.keys.map(padButton));
-requestAnimationFrame(animate);
+everyFrame(animate);

@@ -1,6 +1,6 @@
 // The mouse, touch and keyboard.
 
-import { byId, setText } from "./dom.js";
+import { byId, isShortcut, setText } from "./dom.js";
 
 /** `current` gives the player that is on the page, if any. */
 export function connectControls(current) {
@@ -27,7 +27,7 @@ export function connectControls(current) {
   on(window, "keydown", (player, event) => {
     const act = keys[event.key.toLowerCase()];
     const pressesControl = event.key === " " && event.target.matches("button, summary, select");
-    if (!act || pressesControl || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!act || pressesControl || event.defaultPrevented || isShortcut(event)) return;
     event.preventDefault();
     act(player, event);
   });

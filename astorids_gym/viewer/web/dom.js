@@ -1,4 +1,6 @@
-// Building the page. Strings only ever become text nodes, because names and errors come from entrants.
+// What the pages share. Strings only ever become text nodes, because names and errors come from entrants.
+
+const LONGEST_FRAME_SECONDS = 0.25;
 
 export const byId = (id) => document.getElementById(id);
 
@@ -12,6 +14,22 @@ export function element(tag, className, ...children) {
 /** Writing the same text again would end a person's selection of it. */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
+}
+
+/** Call `act` for each frame of the screen, with the seconds since the last. A long gap counts as a short one. */
+export function everyFrame(act) {
+  const frame = (now, before = now) => {
+    requestAnimationFrame((next) => frame(next, now));
+    act(Math.min((now - before) / 1000, LONGEST_FRAME_SECONDS));
+  };
+  requestAnimationFrame(frame);
+}
+
+/** Whether a key press belongs to the browser. */
+export const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
+
+export function useColors({ sides }) {
+  sides.forEach(({ color }, side) => document.body.style.setProperty(`--side-${side}`, color));
 }
 
 export function emblem(side) {

@@ -1,6 +1,6 @@
 // A match that arrives from `live.py`, and a person's keys on their way back.
 
-import { byId, element, setText } from "./dom.js";
+import { byId, element, isShortcut, setText } from "./dom.js";
 import { DRAWING_COLUMNS, Match, bodyName } from "./match.js";
 
 const GRACE_MS = 700; // after a match, before a person's keys begin to work its replay
@@ -63,7 +63,7 @@ function takeSeat(socket, player, seat) {
   };
   const press = (event) => {
     const over = performance.now() - endedAt > GRACE_MS && !held.has(event.code);
-    if (over || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (over || isShortcut(event)) return;
     const steers = keys.some(({ codes }) => codes.includes(event.code));
     if (!steers && event.code !== "KeyP") return;
     event.preventDefault();

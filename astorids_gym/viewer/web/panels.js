@@ -1,6 +1,6 @@
 // The text around the picture. Each function builds a panel, and gives a function that shows a step in it.
 
-import { addFact, byId, element, emblem, formatted, setText } from "./dom.js";
+import { addFact, byId, element, emblem, formatted, setText, useColors } from "./dom.js";
 import { FAULTS, bodyName } from "./match.js";
 import { FAULT_MARKS } from "./timeline.js";
 
@@ -41,8 +41,9 @@ export function verdict(match) {
 export function inspector(match, select) {
   const { layout, scene } = match;
   const { seated } = layout;
+  const sideOf = (seat) => Number(seat >= seated.slots / 2);
   const buttons = Array.from({ length: seated.slots }, (_, seat) => {
-    const side = Number(seat >= seated.slots / 2);
+    const side = sideOf(seat);
     const button = element("button", `side-${side}`, emblem(scene.sides[side]), String(seat));
     return Object.assign(button, { ariaLabel: bodyName(seated, seat), onclick: () => select(seat) });
   });
@@ -65,7 +66,7 @@ export function inspector(match, select) {
     }
     const command = match.command(step, seat);
     commands.forEach(([field, cell], index) => setText(cell, command ? formatted(command[index], field) : "–"));
-    const faults = FAULTS.filter((fault) => match.health(step, Number(seat >= seated.slots / 2), fault));
+    const faults = FAULTS.filter((fault) => match.health(step, sideOf(seat), fault));
     setText(byId("commanded"), faults.length ? `Command (${faults.join(", ")})` : "Command");
   };
 }
@@ -120,7 +121,7 @@ export function feed(match, seek) {
 
 /** What stays the same all match. */
 export function describe(match) {
-  match.scene.sides.forEach(({ color }, side) => document.body.style.setProperty(`--side-${side}`, color));
+  useColors(match.scene);
   document.body.style.setProperty("--aspect", match.scene.size[0] / match.scene.size[1]);
   document.title = match.names.join(" vs ");
   byId("facts").replaceChildren();

@@ -1,12 +1,10 @@
 // The page: it opens the replay inside it, a live match, or a file that is dropped on it.
 
 import { connectControls } from "./controls.js";
-import { byId, setText } from "./dom.js";
+import { byId, everyFrame, setText } from "./dom.js";
 import { watchLive } from "./live.js";
 import { Player } from "./player.js";
 import { fromBase64, readReplay } from "./replay.js";
-
-const LONGEST_FRAME_SECONDS = 0.25;
 
 let onPage = null;
 
@@ -31,11 +29,10 @@ async function openFile(file, link = "") {
   }
 }
 
-function animate(now, before = now) {
-  requestAnimationFrame((next) => animate(next, now));
+function animate(seconds) {
   if (!onPage) return;
   try {
-    onPage.advance(Math.min((now - before) / 1000, LONGEST_FRAME_SECONDS));
+    onPage.advance(seconds);
     onPage.render();
     onPage.renderedAt = performance.now();
   } catch (error) {
@@ -51,7 +48,7 @@ addEventListener("drop", (event) => {
   event.preventDefault();
   if (event.dataTransfer.files[0]) openFile(event.dataTransfer.files[0]);
 });
-requestAnimationFrame(animate);
+everyFrame(animate);
 
 if (document.body.dataset.live) watchLive(document.body.dataset.live, show, fail);
 else openFile(fromBase64(byId("replay")?.textContent ?? ""), location.hash);

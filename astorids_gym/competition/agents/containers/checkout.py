@@ -28,6 +28,7 @@ MAX_FILES = 50_000
 SPEC = re.compile(r"git:(?P<url>[^-\s].*)@(?P<commit>[0-9a-f]{40})", re.IGNORECASE)
 PASSWORD = re.compile(r"https?://[^/]*@", re.IGNORECASE)
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+MAX_POINTER_BYTES = 1024
 READ_BY_DOCKER = {"Dockerfile", ".dockerignore", "Dockerfile.dockerignore"}
 LINK, SUBMODULE = b"120000", b"160000"
 GIT_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", "LC_ALL": "C"}
@@ -137,7 +138,7 @@ class Checkout:
         self._check_size(sum(sizes.values()))
         if "Dockerfile" not in sizes:
             raise self._refusal("the commit has no file named Dockerfile at its top")
-        return [name for name, size in sizes.items() if size < 1024]
+        return [name for name, size in sizes.items() if size < MAX_POINTER_BYTES]
 
     def _check_size(self, size: int) -> None:
         if size > MAX_BYTES:
