@@ -7,14 +7,14 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from astorids_gym.cli.league import Part, TimeLimit
-from astorids_gym.cli.options import RUNS, seconds_from
+from astorids_gym.cli.options import seconds_from
+from astorids_gym.cli.site import SITE
 from astorids_gym.cli.viewing import recorders
 
 contest = Typer(
     help="The steps of the GitHub workflows, each run in the repository's top folder.", no_args_is_help=True
 )
 Folder = Annotated[Path, Argument(help="What the playing job hands over to the publishing job.")]
-SITE = RUNS / "site"
 
 
 @contest.command()

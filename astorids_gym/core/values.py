@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from astorids_gym.core.errors import excerpt
+from astorids_gym.core.errors import UsageError, excerpt
 
 NUMBERS: Any = (float, int, np.floating, np.integer)
 # A number in a view or a result. The limit keeps out NaN, and all whose square overflows a float32.
@@ -35,3 +35,11 @@ def convert(value: object, kind: Any, strict: bool = True) -> Any:
             return msgspec.convert(plain, kind, strict=strict)
     except (ValueError, TypeError, RecursionError) as error:  # such as half a surrogate pair in a key
         raise msgspec.ValidationError(excerpt(error)) from None
+
+
+def read_message(message: object, kind: Any, title: str) -> Any:
+    """`convert`, raising a `UsageError` that says it is no `title` message."""
+    try:
+        return convert(message, kind)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"This is not a {title} message: {error}.") from None

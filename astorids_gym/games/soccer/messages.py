@@ -5,14 +5,13 @@ import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, astuple
 
 from astorids_gym.core.errors import UsageError, unknown
 from astorids_gym.core.game import Array
-from astorids_gym.core.values import convert, is_finite
+from astorids_gym.core.values import is_finite, read_message
 from astorids_gym.games.soccer import constants
 from astorids_gym.games.soccer.bodies import BALL_ROWS, Bodies
 from astorids_gym.games.soccer.config import MAX_STEPS, Config
@@ -92,7 +91,7 @@ class Messages:
         return asdict(Params(**asdict(settings)))
 
     def read_params(self, params: Mapping[str, Any]) -> Config:
-        return _read(params, Config, "params")
+        return read_message(params, Config, "soccer params")
 
     def write_view(self, view: View) -> State:
         table, step = view.table[:, 0], view.step.item()
@@ -102,7 +101,7 @@ class Messages:
         return State(step, step * STEP_SECONDS, score, ball, robots)
 
     def read_view(self, message: object, settings: Config, side: int) -> View:
-        state = _read(message, State, "state")
+        state = read_message(message, State, "soccer state")
         if [robot.id for robot in state.robots] != list(range(ROBOTS)):
             raise UsageError(
                 "This is not a soccer state message: its robots must be in the order of their ids."
@@ -142,13 +141,6 @@ class Messages:
             "The ball in a goal mouth at top speed": {"x": -0.73, "y": 0.0, "vx": -5.0},
         }
         return {name: message | {"ball": message["ball"] | ball} for name, ball in rare.items()}
-
-
-def _read(message: object, kind: type[Struct], name: str) -> Any:
-    try:
-        return convert(message, kind)
-    except msgspec.ValidationError as error:
-        raise UsageError(f"This is not a soccer {name} message: {error}.") from None
 
 
 def team_of(side: str) -> int:

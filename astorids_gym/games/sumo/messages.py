@@ -8,9 +8,8 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from astorids_gym.core.errors import UsageError
 from astorids_gym.core.game import Array
-from astorids_gym.core.values import Real, convert, is_finite
+from astorids_gym.core.values import Real, is_finite, read_message
 from astorids_gym.games.sumo import constants
 from astorids_gym.games.sumo.config import Config
 from astorids_gym.games.sumo.constants import MAX_STEPS, OBSERVATION_SIZE
@@ -58,13 +57,13 @@ class Messages:
 
     def read_params(self, params: Mapping[str, Any]) -> Config:
         """All that an agent can assume is the nominal physics."""
-        return Config(decision_ms=_convert(params, Params).decision_ms)
+        return Config(decision_ms=read_message(params, Params, "Sumo params").decision_ms)
 
     def write_view(self, view: View) -> State:
         return State(int(view.step[0]), view.observation[0].tolist())
 
     def read_view(self, message: object, settings: Config, side: int) -> View:
-        state = _convert(message, State)
+        state = read_message(message, State, "Sumo state")
         return View(np.array([state.step], np.int64), np.array([state.observation]), side)
 
     def write_action(self, action: Array, side: int) -> dict[str, Any]:
@@ -91,10 +90,3 @@ class Messages:
             ),
         }
         return {name: message | {"observation": list(senses)} for name, senses in rare.items()}
-
-
-def _convert(message: object, kind: type[Struct]) -> Any:
-    try:
-        return convert(message, kind)
-    except msgspec.ValidationError as error:
-        raise UsageError(f"This is not a Sumo {kind.__name__.lower()} message: {error}.") from None
