@@ -7,6 +7,8 @@ import errno
 import signal
 import sys
 from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -42,9 +44,21 @@ app = typer.Typer(
 for _name in COMMANDS:
     _command = getattr(import_module(f"{__name__}.{_name}"), _name)
     if isinstance(_command, typer.Typer):
-        app.add_typer(_command, name=_name)
+        app.add_typer(_command, name=_name, short_help=_command.info.help)
     else:
-        app.command(_name)(_command)
+        app.command(_name, short_help=_command.__doc__)(_command)  # or the list would cut it short
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"astorids-gym {version('astorids-gym')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None: ...
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import json
 import shlex
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -15,6 +16,17 @@ def test_the_starter_entry_plays_cleanly(astorids, repository, tmp_path):
     result = json.loads((tmp_path / "m.json").read_text())
     assert (result["winner"], result["format"], len(result["params"])) == ("blue", 1, 39)
     assert result["stats"]["blue"]["errors"] == result["stats"]["blue"]["rejected"] == 0
+
+
+@pytest.mark.parametrize("command", ["match", "league"])
+def test_an_agent_of_another_game_is_refused(astorids, repository, command):
+    message = astorids.refuses(command, repository / "entry" / "sumo_agent.py", "bots")
+    assert "a Player of sumo, not of astorids. Use --game sumo" in message
+
+
+def test_the_version_and_whole_summaries_are_shown(astorids):
+    assert astorids("--version") == f"astorids-gym {version('astorids-gym')}\n"
+    assert "...\n" not in astorids("--help").partition("Commands:")[2]
 
 
 @pytest.mark.parametrize("mode", [[], ["--realtime", "--set", "decision_ms=5000"]])

@@ -19,7 +19,7 @@ from astorids_gym.competition.agents.process import ProcessHost
 from astorids_gym.competition.agents.sources import find_files, source_hash, with_imports
 from astorids_gym.core.agent import Agent
 from astorids_gym.core.errors import UsageError, unknown
-from astorids_gym.core.registry import load_game
+from astorids_gym.core.registry import games_behind, load_game
 
 _agent_folders: set[Path] = set()
 
@@ -81,7 +81,9 @@ class PythonEntry(Entry):
         except (Exception, SystemExit) as error:
             reason = f"importing it raised {type(error).__name__}: {error}"
             raise EntryFailure(self.name, "start", reason, _users_traceback(error)) from None
-        return self._agent_class(module)
+        agent = self._agent_class(module)
+        _check_game(self, agent)
+        return agent
 
     def _agent_class(self, module: ModuleType) -> type[Agent]:
         agents = {
@@ -123,6 +125,7 @@ class ObjectEntry(Entry):
     def __init__(self, agent: Agent | type[Agent], game: str) -> None:
         name = agent.__name__ if isinstance(agent, type) else agent.get_agent_type()
         super().__init__(name, name, game)
+        _check_game(self, agent if isinstance(agent, type) else type(agent))
         self._make: Callable[[], Agent] = agent if isinstance(agent, type) else lambda: agent
 
     def find_version(self) -> str:
@@ -140,6 +143,13 @@ class ObjectEntry(Entry):
                 "Pass its class, or a spec."
             ) from None
         return ProcessHost(self, echo)
+
+
+def _check_game(entry: Entry, agent: type[Agent]) -> None:
+    """In the wrong game an agent would fail in every step, and lose for no reason that it could see."""
+    game = load_game(entry.game).name
+    if (own := games_behind(agent)) and game not in own:
+        raise UsageError(f"{entry.spec} is a Player of {own[0]}, not of {game}. Use --game {own[0]}.")
 
 
 def _call_pickled(make: bytes) -> Agent:
