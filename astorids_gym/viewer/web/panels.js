@@ -127,7 +127,8 @@ export function describe(match) {
   byId("facts").replaceChildren();
   const facts = { game: `${match.game}, rules ${match.rules_version}`, ...match.facts };
   for (const [name, value] of Object.entries(facts)) addFact(byId("facts"), name, value);
-  const marks = match.scene.moments.filter(({ symbol }) => symbol).map(({ symbol, label }) => [symbol, label]);
-  marks.push(...FAULTS.map((fault) => [FAULT_MARKS[fault], fault]));
-  byId("legend").replaceChildren(...marks.map(([symbol, label]) => element("li", "", element("i", "", symbol), label)));
+  const marks = match.scene.moments.filter(({ symbol }) => symbol);
+  marks.push(...FAULTS.map((fault) => ({ symbol: FAULT_MARKS[fault], label: fault, side: null })));
+  const key = ({ symbol, label, side }) => element("li", side === null ? "" : `side-${side}`, element("i", "", symbol), label);
+  byId("legend").replaceChildren(...marks.map(key));
 }
