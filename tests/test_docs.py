@@ -67,7 +67,10 @@ def reader(tmp_path, monkeypatch, needs):
         try:
             return example(*arguments, **options)
         except (ModuleNotFoundError, UsageError) as error:
-            needs("Install it with" not in str(error) and getattr(error, "name", "") not in EXTRAS, error)
+            needs(
+                "Install it with" not in str(error) and getattr(error, "name", "") not in EXTRAS,
+                f"an extra. {error}",
+            )
             raise
 
     return run

@@ -95,7 +95,8 @@ def _page(league: League, rows: list[Standing], title: str, shown: int) -> str:
         f"# {one_line(title)}",
         f"{len(rows)} entries, {league.ledger.matches:,} matches of {terms.game} "
         f"(rules version {terms.rules_version}, {terms.describe()}). "
-        "Ranked by TrueSkill's μ − 3σ, with all results weighed together.",
+        "Ranked by TrueSkill's μ − 3σ, with all results weighed together. "
+        "The margin is the mean lead in score.",
         standings_table(rows[:shown]).markdown(),
     ]
     if rows[shown:]:
