@@ -34,4 +34,5 @@ class Traced(Protocol):
 
     def reward(self, events: Events, side: int, weights: Rewards) -> Any: ...
 
-    def info(self, state: State, held: Sequence[Events], side: int) -> dict[str, Any]: ...
+    def info(self, state: State, held: Sequence[Events], side: int) -> dict[str, Any]:
+        """As `Customs.info`, but several steps' events come summed into one."""

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 
 from astorids_gym.core.duel import scores
@@ -10,7 +11,7 @@ from astorids_gym.core.game import Game, Memory, Policy, State, View
 from astorids_gym.core.model import Model
 from astorids_gym.core.traced import Traced
 from astorids_gym.envs.arena import Outcome, Task
-from astorids_gym.envs.policies import load_model, load_policy
+from astorids_gym.envs.policies import load_model, load_policy, names_a_model
 
 
 def traced_part(game: Any) -> Traced:
@@ -25,10 +26,11 @@ def traced_policy(game: Game, spec: object) -> Policy:
         raise UsageError(
             f"An opponent inside a compiled program must be a bot or an .npz model, not {spec!r}."
         )
-    policy = load_policy(game, spec)
-    if bot := next((name for name, bot in game.bots.items() if bot is policy), None):
-        return traced_part(game).bots[bot]
-    return TracedModel(game, load_model(game, spec))
+    bots = traced_part(game).bots
+    if names_a_model(game, spec):
+        return TracedModel(game, load_model(game, spec))
+    policy = load_policy(game, spec)  # which reads the spec, or refuses it
+    return next(bots[name] for name, bot in game.bots.items() if bot is policy)
 
 
 class TracedModel:
@@ -80,18 +82,21 @@ class TracedArena:
         return self.game.observe(self.game.view(matches.state, self.side))
 
     def step(self, matches: Matches, decision: Any) -> tuple[Matches, Outcome, dict[str, Any]]:
-        game, weights, (state, memory), held = self.game, self.task.rewards, matches, []
-        for _ in range(self.task.repeat):
-            memory, answer = self.opponent.act(memory, game.view(state, 1 - self.side))
-            both = [
-                _actions(self.task.game, game.view(state, self.side), decision, self.task.continuous),
-                answer,
-            ]
-            state, events = game.step(state, jnp.stack(both[::-1] if self.side else both, axis=1))
-            held.append(events)
-        terminated, truncated, winner, _ = game.status(state)
+        """Hold a decision for `task.repeat` steps. Also gives the game's `info`."""
+        game, task = self.game, self.task
+
+        def advance(matches: Matches, _: None) -> tuple[Matches, Any]:
+            memory, answer = self.opponent.act(matches.memory, game.view(matches.state, 1 - self.side))
+            own = _actions(task.game, game.view(matches.state, self.side), decision, task.continuous)
+            state, events = game.step(
+                matches.state, jnp.stack([answer, own] if self.side else [own, answer], 1)
+            )
+            return Matches(state, memory), (game.reward(events, self.side, task.rewards), events)
+
+        matches, steps = jax.lax.scan(advance, matches, length=task.repeat)
+        rewards, events = jax.tree.map(lambda values: values.sum(axis=0), steps)
+        terminated, truncated, winner, _ = game.status(matches.state)
         score = scores(winner, self.side)
-        ending = (terminated | truncated) * weights.win * (2 * score - 1)
-        rewards = sum(game.reward(events, self.side, weights) for events in held) + ending[:, None]
+        rewards += ((terminated | truncated) * task.rewards.win * (2 * score - 1))[:, None]
         outcome = Outcome(rewards.astype(jnp.float32), terminated, truncated, score)
-        return Matches(state, memory), outcome, game.info(state, held, self.side)
+        return matches, outcome, game.info(matches.state, [events], self.side)

@@ -22,7 +22,8 @@ from astorids_gym.envs.traced import Matches, TracedArena, TracedModel
 from astorids_gym.training.learner import METRICS, Learner, Parameters, Progress, Rollout
 from astorids_gym.training.lessons import Lessons, Taught
 
-MATCHES_PER_BLOCK = 3  # one after another, at least
+MATCHES_PER_BLOCK = 3  # one after another in each place
+MAX_GENERATIONS = 32  # in a block, however long a match is: a block cannot be interrupted
 
 
 def teach(lessons: Lessons, progress: Progress, samples: int) -> Iterator[Taught]:
@@ -30,7 +31,9 @@ def teach(lessons: Lessons, progress: Progress, samples: int) -> Iterator[Taught
     task, _, options, pool, partners, snapshots = lessons
     batch = options.arenas * options.matches * task.action_shape[0] * options.rollout
     match_steps = task.game.artist.scene(task.settings([0])[0]).max_steps
-    per_block = math.ceil(MATCHES_PER_BLOCK * match_steps / (task.repeat * options.rollout))
+    per_block = min(
+        MAX_GENERATIONS, math.ceil(MATCHES_PER_BLOCK * match_steps / (task.repeat * options.rollout))
+    )
     program = None
     while samples < options.samples:
         random = np.random.default_rng([options.seed, samples])
@@ -49,7 +52,7 @@ def teach(lessons: Lessons, progress: Progress, samples: int) -> Iterator[Taught
             program = jax.jit(partial(_block, lessons)).lower(*arguments).compile()
             row["compile_seconds"], began = round(time.perf_counter() - began, 2), time.perf_counter()
         progress, *results = program(*arguments)
-        metrics, points, played = jax.device_get(results)
+        metrics, (points, played) = jax.device_get(results)
         row |= {"run_seconds": round(time.perf_counter() - began, 4), "run_samples": generations * batch}
 
         for name, won, count in zip(names, points, played, strict=True):
@@ -72,9 +75,10 @@ class Lineup:
 
     def act(self, memory: list[Any], view: View) -> tuple[list[Any], Any]:
         memories, actions = [], jnp.zeros_like(self.policies[0].act(memory[0], view)[1])
+        nothing = actions
         for index, (policy, own) in enumerate(zip(self.policies, memory, strict=True)):
             used = self.choices == index
-            own, answer = jax.lax.cond(used.any(), policy.act, lambda own, _: (own, actions), own, view)  # noqa: B023
+            own, answer = jax.lax.cond(used.any(), policy.act, lambda own, _: (own, nothing), own, view)
             memories.append(own)
             actions = _where(used, answer, actions)
         return memories, actions
@@ -88,53 +92,41 @@ def _block(
     pasts: Weights,
     generations: Any,
     remaining: Any,
-) -> tuple[Progress, dict[str, Any], Any, Any]:
+) -> tuple[Progress, dict[str, Any], Any]:
     """Gives the last generation's metrics, and for each arena the learner's points and finished matches."""
     task, learner, options, _, partners, _ = lessons
     past_selves = TracedModel(task.game, Model(lessons.header, pasts))
     policies = [*partners.values(), *[past_selves] * bool(options.self_play)]
     arena = TracedArena(task, Lineup(policies, choices.repeat(options.matches)), side=0)
     start_key, key = jax.random.split(jax.random.key(seed))
-    count = options.arenas * options.matches
 
     def generation(index: Any, carried: tuple[Any, ...]) -> tuple[Any, ...]:
-        progress, matches, _, points, played = carried
+        progress, matches, _, record = carried
         play_key, learn_key = jax.random.split(jax.random.fold_in(key, index))
-        matches, rollout, scores = _play(
+        matches, rollout, tallies = _play(
             arena, learner, progress.parameters, matches, play_key, options.rollout
         )
         progress, losses = learner.update(progress, learn_key, rollout, remaining[index])
-        by_arena = (~jnp.isnan(scores)).reshape(options.rollout, options.arenas, -1).sum(axis=(0, 2))
-        won = jnp.nansum(scores.reshape(options.rollout, options.arenas, -1), axis=(0, 2))
-        return (
-            progress,
-            matches,
-            {"reward": rollout.rewards.mean(), **losses},
-            points + won,
-            played + by_arena,
-        )
+        by_arena = tallies.reshape(2, options.arenas, -1).sum(axis=2)
+        return progress, matches, {"reward": rollout.rewards.mean(), **losses}, record + by_arena
 
-    matches = arena.begin(jax.random.bits(start_key, (count, 2), jnp.uint32))
+    matches = _begin(arena, start_key, options.arenas * options.matches)
     metrics = dict.fromkeys(("reward", *METRICS), jnp.float32(0))
-    none = jnp.zeros(options.arenas, jnp.float32)
-    progress, _, metrics, points, played = jax.lax.fori_loop(
-        0, generations, generation, (progress, matches, metrics, none, none)
-    )
-    return progress, metrics, points, played
+    outset = progress, matches, metrics, jnp.zeros((2, options.arenas), jnp.float32)
+    progress, _, metrics, record = jax.lax.fori_loop(0, generations, generation, outset)
+    return progress, metrics, record
 
 
 def _play(
     arena: TracedArena, learner: Learner, parameters: Parameters, matches: Matches, key: Any, length: int
 ) -> tuple[Matches, Rollout, Any]:
-    """Also gives the learner's score wherever a match ended, and NaN elsewhere."""
+    """Also gives, for each place, the learner's points and the number of matches that ended."""
     seen = arena.observe(matches)
     noise_key, restart_key = jax.random.split(key)
     noises = learner.distribution.traced_noise(noise_key, (length, *seen.shape[:2], learner.actor.outputs))
 
     def restart(matches: Matches, seen: Any, ended: Any, step: Any) -> tuple[Matches, Any, Any]:
-        fresh = arena.begin(
-            jax.random.bits(jax.random.fold_in(restart_key, step), (len(ended), 2), jnp.uint32)
-        )
+        fresh = _begin(arena, jax.random.fold_in(restart_key, step), len(ended))
         state = arena.game.choose(ended, fresh.state, matches.state)
         matches = Matches(state, jax.tree.map(partial(_where, ended), fresh.memory, matches.memory))
         return matches, arena.observe(matches), learner.value(parameters, seen)
@@ -161,7 +153,12 @@ def _play(
     next_values = jnp.where(ended, final_values, values[1:])
     fields = seen, samples, log_chances, values[:-1], outcome.rewards, next_values, terminated, ended
     rollout = Rollout(*(field.reshape(length, -1, *field.shape[3:]) for field in fields))
-    return matches, rollout, jnp.where(outcome.ended, outcome.scores, jnp.nan)
+    tallies = jnp.stack([outcome.scores * outcome.ended, outcome.ended], dtype=jnp.float32).sum(axis=1)
+    return matches, rollout, tallies
+
+
+def _begin(arena: TracedArena, key: Any, count: int) -> Matches:
+    return arena.begin(jax.random.bits(key, (count, 2), jnp.uint32))
 
 
 def _where(mask: Any, chosen: Any, otherwise: Any) -> Any:

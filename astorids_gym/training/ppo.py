@@ -125,6 +125,8 @@ def head_start(game: Game, spec: str | None, actor: Network) -> Weights | None:
     if spec is None:
         return None
     model = load_model(game, spec)
+    if model.header.observation_version != game.learning.observation_version:
+        raise UsageError(f"Only one of {spec} and this run is --per-seat. They must be alike.")
     if model.header.network != actor:
         raise UsageError(f"{spec} is a {model.header.network}, and this run trains a {actor}.")
     return model.weights

@@ -256,3 +256,29 @@ def test_seat_by_seat_each_robot_is_an_agent_and_heading_for_the_ball_is_the_cha
     team.reset(seed=0)
     *_, (chasers, *_) = (team.step(np.zeros(6)) for _ in range(8))
     assert seen["yellow_0"][2:4] == pytest.approx(-chasers[25:27] * [0.75, 0.65], abs=1e-5)
+
+
+def test_a_held_action_is_paid_and_told_alike_on_the_host_and_compiled(jumanji_env):
+    import jax
+
+    options = OPTIONS | {"repeat": STEPS, "rewards": {"win": 5}}
+    host, compiled = gymnasium.make("VSSS-v0", **options), jumanji_env("soccer", **options)
+    host.reset(seed=SEED)
+    seen, reward, _, truncated, info = host.step(ACTIONS[0])
+    _, step = compiled.step(compiled.reset(jax.random.key(SEED))[0], ACTIONS[0])
+    assert info["goal"] == info["goals_for"] - info["goals_against"] < 0 and reward < -5
+    expected = row(seen, reward, truncated, info)
+    assert row(step.observation, step.reward, step.last(), step.extras) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("per_seat", [False, True])
+def test_a_stable_baselines3_model_plays_a_match(needs, tmp_path, per_seat):
+    needs(find_spec("stable_baselines3"), "the sb3 extra")
+    from stable_baselines3 import PPO
+
+    from astorids_gym.envs.sb3 import SB3VecEnv
+
+    env = SB3VecEnv(BATCH, game="soccer", per_seat=per_seat)
+    PPO("MlpPolicy", env, n_steps=8, batch_size=24, n_epochs=1, seed=0).learn(1).save(tmp_path / "model.zip")
+    result = run_match("bots", str(tmp_path / "model.zip"), game="soccer", overrides={"max_steps": 20})
+    assert (env.num_envs, result.stats["yellow"].actions) == (BATCH * 3 if per_seat else BATCH, 20)

@@ -13,7 +13,7 @@ from astorids_gym.games.soccer.constants import (
     TOP_WHEEL_SPEED,
     WHEEL_BASE,
 )
-from astorids_gym.games.soccer.maths import Vector
+from astorids_gym.games.soccer.maths import Vector, once
 from astorids_gym.games.soccer.rules import View
 
 OBSERVATION_SIZE = 46
@@ -45,7 +45,7 @@ def observe(view: View) -> Any:
     of_ball = [*_scaled_place(ball.position), *_scaled_speed(ball.velocity)]
     of_robots = [*_scaled_place(position), forward.y, forward.x, *_scaled_speed(velocity), spin / SPIN_SCALE]
     values = jnp.concatenate([jnp.stack(of_ball), jnp.stack(of_robots, axis=1).reshape(-1, *view.step.shape)])
-    return jnp.moveaxis(values, 0, -1)[..., None, :]
+    return jnp.moveaxis(once(values), 0, -1)[..., None, :]
 
 
 def _scaled_place(position: Vector) -> tuple[Any, Any]:
