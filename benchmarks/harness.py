@@ -27,11 +27,15 @@ def _reference_loop():
         x += (i % 7) * 0.5
 
 
+def reference_loop_seconds():
+    return best(_reference_loop, repeat=3)
+
+
 class Report:
     """Prints Markdown rows. Speeds are scaled to the reference machine by timing one plain loop."""
 
     def __init__(self):
-        loop = best(_reference_loop, repeat=3)
+        loop = reference_loop_seconds()
         self.slowness = loop / REFERENCE_LOOP_SECONDS
         print(f"Python {platform.python_version()}; the reference loop took {loop:.3f} s.\n")
         print("| Work | Baseline | Target | Measured | Scaled | Met |\n|:--|--:|--:|--:|--:|:--|")
