@@ -21,19 +21,18 @@ STALL_SECONDS = 70  # longer than an agent may be silent
 
 
 def kill_python_league(trial, random, count):
-    entries = [trial.python_entry("plain"), trial.python_entry("parent", top=WITH_HELPER), "bots"]
-    trial.words = [*entries, *TURN_BASED]
+    trial.words = [trial.python_entry("parent", top=WITH_HELPER), "bots", "random", *TURN_BASED]
     _kill(trial, random, islice(cycle(["coordinator", "worker", "group"]), count))
 
 
 def kill_container_league(trial, random, count):
-    trial.words = [trial.container_entry("boxed"), trial.python_entry("plain"), "bots", *TURN_BASED]
+    trial.words = [trial.container_entry("boxed"), "bots", *TURN_BASED]
     _kill(trial, random, islice(cycle(["coordinator", "worker", "group"]), count))
 
 
 def kill_agents(trial, random, count):
     """As the system does to an innocent agent when something else takes the memory."""
-    trial.words = [trial.python_entry("plain"), trial.python_entry("other"), *TURN_BASED]
+    trial.words = [trial.python_entry("plain"), "bots", *TURN_BASED]
     _kill(trial, random, ["agent"] * count)
 
 
@@ -44,7 +43,7 @@ def _kill(trial, random, victims):
         if victim != "agent" and random.random() < 0.3:
             time.sleep(random.uniform(0, start_up_seconds))
         else:
-            trial.await_results(league)
+            trial.await_results(league, 3)
             start_up_seconds = time.monotonic() - started
             time.sleep(random.uniform(0, 1))
         trial.faults += 1
