@@ -15,11 +15,11 @@ from faulting import entries, host
 from faulting.trial import FINDINGS, Trial
 
 SCENARIOS = {  # each with its number of faults
-    "kill-python": (host.kill_python_league, 70),
-    "kill-containers": (host.kill_container_league, 30),
-    "kill-agents": (host.kill_agents, 10),
-    "disk": (host.fill_disk, 15),
-    "docker": (host.cut_docker, 18),
+    "kill-python": (host.kill_python_league, 80),
+    "kill-containers": (host.kill_container_league, 20),
+    "kill-agents": (host.kill_agents, 5),
+    "disk": (host.fill_disk, 10),
+    "docker": (host.cut_docker, 6),
     "entries": (entries.misbehave, 14),
 }
 

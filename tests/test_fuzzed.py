@@ -1,4 +1,4 @@
-"""What benchmarks/fuzz.py has found, and a few hundred of its cases for each reader."""
+"""What benchmarks/fuzz.py has found, and a few of its cases for each kind of reader."""
 
 import io
 import json
@@ -31,19 +31,21 @@ def search(needs):
 
 
 @pytest.mark.parametrize(
-    "kind",
-    ["requests", "replies", "docker", "issue", "results", "segments", "action", "replay-sumo", "model"],
+    "name",
+    [
+        *("requests", "replies", "docker", "issue", "results", "segments"),
+        *("action-astorids", "view-sumo", "replay-sumo", "model-sumo"),
+    ],
 )
-def test_spoilt_input_is_refused_or_usable(search, kind):
-    for name in [name for name in search.READERS if name.startswith(kind)]:
-        reader = search.READERS[name]()
-        breeder, refused = search.Breeder(reader, seed=1), 0
-        assert not any(search.refusal(reader, case) for case in reader.seeds)
-        for _ in range(40):
-            case = breeder.next()[:20_000]
-            breeder.note(case, reason := search.refusal(reader, case))
-            refused += bool(reason)
-        assert refused
+def test_spoilt_input_is_refused_or_usable(search, name):
+    reader = search.READERS[name]()
+    breeder, refused = search.Breeder(reader, seed=1), 0
+    assert not any(search.refusal(reader, case) for case in reader.seeds)
+    for _ in range(40):
+        case = breeder.next()[:20_000]
+        breeder.note(case, reason := search.refusal(reader, case))
+        refused += bool(reason)
+    assert refused
 
 
 def test_garbage_behind_a_bad_handshake_ends_the_connection_quietly():

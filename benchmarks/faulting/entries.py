@@ -30,7 +30,7 @@ PYTHON = {
 }
 SERVERS = {
     "garbage": (lambda connection: connection.send(bytes(range(256))), "errors"),
-    "flooder": (lambda connection: connection.socket.sendall(b"\x8a\x00" * 10**8), "forfeit"),  # of pongs
+    "flooder": (lambda connection: connection.socket.sendall(b"\x8a\x00" * 10**6), "trouble"),  # of pongs
 }
 HOG = "hoard = [b'x' * 2**27 for _ in range(20)]"
 

@@ -9,25 +9,25 @@ from random import Random
 from astorids_gym.core.errors import UsageError
 from astorids_gym.core.registry import GROUP, load_game
 
-from . import files, messages
+from . import archives, files, games, wire
 
 MAX_MESSAGE = 1000  # characters in a refusal
 MAX_PARENTS = 300
 MAX_PARENT_BYTES = 200_000
 
 READERS = {
-    "requests": messages.Requests,
-    "replies": messages.Replies,
-    "docker": messages.DockerStream,
+    "requests": wire.Requests,
+    "replies": wire.Replies,
+    "docker": wire.DockerStream,
     "issue": files.Issues,
     "results": files.Results,
     "segments": files.Segments,
 }
 for _kind, _reader in [
-    ("action", messages.Actions),
-    ("view", messages.Views),
-    ("replay", files.Replays),
-    ("model", files.Models),
+    ("action", games.Actions),
+    ("view", games.Views),
+    ("replay", archives.Replays),
+    ("model", archives.Models),
 ]:
     for _game in sorted(entry_points(group=GROUP).names):
         READERS[f"{_kind}-{_game}"] = partial(lambda reader, game: reader(load_game(game)), _reader, _game)

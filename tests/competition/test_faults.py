@@ -141,3 +141,10 @@ def test_a_build_that_docker_cuts_is_not_the_entrys_failure(proxy, tiny_entry):
     threading.Timer(1.5, proxy.drop_connections).start()
     with pytest.raises(HostFault, match="Docker"):
         parse_entry(f"docker:{tiny_entry(dockerfile='RUN sleep 98')}", "astorids").build()
+
+
+def test_an_agent_that_dies_after_a_match_that_it_never_answered_is_told_why(agent_file):
+    result = run_match(agent_file("time.sleep(1); os._exit(7)"), "idle", realtime=True, overrides=SHORT)
+    assert result.stats["blue"].forfeit is None
+    assert "had not answered step 0" in result.stats["blue"].hang
+    assert "exited with code 7" in result.stats["blue"].hang

@@ -117,9 +117,10 @@ class Match:
 
     def _say_farewell(self) -> None:
         """Nothing that happens from here on costs an agent anything."""
+        behind = [seat for seat in self._agents if seat.link.waiting]
         wait(self._sockets, FAREWELL_SECONDS)
-        for seat in self._agents:
-            if seat.link.waiting:
+        for seat in behind:
+            if seat.link.reply is None:
                 seat.note_hang()
         self._encoded.clear()
         for seat in self._agents:

@@ -136,4 +136,6 @@ class AgentSeat(Seat):
     def note_hang(self) -> None:
         seconds = perf_counter() - self.link.sent_at
         self.stats.hang = f"had not answered step {self.asked_at_step} after {seconds:.0f} s"
+        if self.link.failure:
+            self.stats.hang += f", and then {self.link.failure}"
         self.link.abandon()

@@ -97,8 +97,8 @@ class Venue:
     def _examine(self, entry: Entry, seat: AgentSeat, replayed: bool) -> None:
         """Add what the host knows to the record of an agent in trouble, and restart one that may be stuck."""
         host, stats = self._hosts[entry], seat.stats
-        if stats.forfeit and (cause := host.cause_of_death(EXIT_SECONDS)):
-            stats.forfeit += f": {cause}"
+        if (stats.forfeit or stats.hang) and (cause := host.cause_of_death(EXIT_SECONDS)):
+            stats.forfeit, stats.hang = (text and f"{text}: {cause}" for text in (stats.forfeit, stats.hang))
         if stats.trouble or stats.late:
             host.rule_out_faults(" ".join(stats.troubles()), replayed)
         if stats.forfeit or stats.hang or stats.errors:
