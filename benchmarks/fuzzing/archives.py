@@ -12,6 +12,7 @@ import numpy as np
 from astorids_gym.competition import run_match
 from astorids_gym.competition.match.recording import Recording
 from astorids_gym.core.duel import play_out
+from astorids_gym.core.learning import learned_shape
 from astorids_gym.core.model import Header as ModelHeader
 from astorids_gym.core.model import Model
 from astorids_gym.core.network import Network
@@ -75,7 +76,7 @@ class Models(OnDisk):
     def __init__(self, game):
         super().__init__()
         self._game, learning, self.seeds = game, game.learning, []
-        values = game.action_shape(game.settings(0, True, {}))[1]
+        values = learned_shape(game, game.settings(0, True, {}))[1]
         for outputs, entities in [(values, ()), (sum(learning.choices) or values, learning.entities)]:
             network = Network(learning.observation_size, (4,), outputs, entities=entities)
             header = ModelHeader(game.name, learning.observation_version, network, outputs == values)
