@@ -138,8 +138,14 @@ def test_a_stall_is_no_forfeit_and_containers_go_when_docker_is_back(
 
 
 def test_a_build_that_docker_cuts_is_not_the_entrys_failure(proxy, tiny_entry):
-    threading.Timer(1.5, proxy.drop_connections).start()
-    with pytest.raises(HostFault, match="Docker"):
+    def cut_in_the_last_step():
+        eventually(
+            lambda: ["sleep", "98"] in (each.info["cmdline"] for each in psutil.process_iter(["cmdline"]))
+        )
+        proxy.drop_connections()
+
+    threading.Thread(target=cut_in_the_last_step).start()
+    with pytest.raises(HostFault, match="broke while building"):
         parse_entry(f"docker:{tiny_entry(dockerfile='RUN sleep 98')}", "astorids").build()
 
 
