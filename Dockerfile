@@ -17,6 +17,8 @@ RUN touch README.md && pip install --no-deps . && astorids serve bots --load-onl
 # A game that needs more has an extra of its own name. If it has none, pip only warns.
 ARG GAME=astorids
 RUN test "$GAME" = astorids || pip install --constraint constraints.txt ".[$GAME]"
+# Programs that JAX compiles during the build stay in the image.
+ENV JAX_COMPILATION_CACHE_DIR=/var/cache/jax JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0
 
 WORKDIR /app
 COPY entry entry

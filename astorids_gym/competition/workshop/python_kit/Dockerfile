@@ -3,6 +3,8 @@ FROM python:3.13-slim
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore PIP_DISABLE_PIP_VERSION_CHECK=1
 # An entry has one CPU, on which more threads only slow each other down.
 ENV OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 NUMBA_NUM_THREADS=1
+# Programs that JAX compiles during the build stay in the image.
+ENV JAX_COMPILATION_CACHE_DIR=/var/cache/jax JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS=0
 
 # The platform and the dependencies come first, so that a change to the agent rebuilds in seconds.
 COPY astorids-gym /platform
