@@ -17,8 +17,8 @@ from faulting.trial import FINDINGS, Trial
 SCENARIOS = {  # each with its number of faults
     "kill-python": (host.kill_python_league, 80),
     "kill-containers": (host.kill_container_league, 20),
-    "kill-agents": (host.kill_agents, 5),
-    "disk": (host.fill_disk, 10),
+    "kill-agents": (host.kill_agents, 6),
+    "disk": (host.fill_disk, 6),
     "docker": (host.cut_docker, 6),
     "entries": (entries.misbehave, 14),
 }
