@@ -10,7 +10,7 @@ from astorids_gym.competition.submission.reception import APPROVAL
 from astorids_gym.competition.submission.report import judge, write_report
 from astorids_gym.competition.submission.repository import commit_at_tip
 from astorids_gym.competition.text import code
-from astorids_gym.core.errors import AstoridsError, HostFault
+from astorids_gym.core.errors import AstoridsError, HostFault, UsageError
 
 LEAGUE_WORKFLOW = "league.yml"
 
@@ -36,7 +36,10 @@ def _decide(
         raise HostFault(fault or "A baseline could not play.")
     with tempfile.TemporaryDirectory() as scratch:
         trial = contest.trial(ticket.submission, Path(scratch, "checked.jsonl"))
-        taken, left = handover.copy_scheduled(trial)
+        try:
+            taken, left = handover.copy_scheduled(trial)
+        except UsageError as error:
+            raise HostFault(f"The playing job handed over damaged results. {error}") from None
         if left:
             raise HostFault("The playing job handed over matches that were not scheduled.")
         failure = failures.get(ticket.submission.id) or judge(trial)
