@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -15,6 +16,7 @@ from astorids_gym.competition.agents.containers import images
 from astorids_gym.competition.agents.containers.sandbox import Sandbox
 from astorids_gym.competition.agents.entry import EntryFailure
 from astorids_gym.competition.agents.specs import parse_entry
+from astorids_gym.core.errors import HostFault
 
 SHORT = {"battle_seconds": 1}
 LEAGUE = ("--results", "r.jsonl", "--games-per-pair", 2, "--turn-based", "--set", "battle_seconds=1")
@@ -76,6 +78,17 @@ def test_a_crashed_container_is_restarted_and_broken_ones_are_set_aside(
     results = [json.loads(line) for line in (tmp_path / "r.jsonl").read_text().splitlines()]
     assert [result["steps"] for result in results] == [0, 30]
     assert "exited with code 4" in results[0]["stats"]["blue"]["forfeit"]
+
+
+def test_a_build_cannot_pass_its_failure_off_as_a_full_disk(docker_client, tiny_entry, monkeypatch):
+    spec = f"docker:{tiny_entry(dockerfile='RUN echo No space left on device && false')}"
+    monkeypatch.setattr(images, "MAX_IMAGE_BYTES", 10**18)  # more than this disk has free
+    with pytest.raises(HostFault, match="disk filled up"):
+        run_match(spec, "idle")
+    monkeypatch.setattr(images, "MAX_IMAGE_BYTES", 1)
+    if Path(docker_client.info()["DockerRootDir"]).exists():
+        with pytest.raises(EntryFailure, match="docker build exited"):
+            run_match(spec, "idle")
 
 
 def test_a_server_that_never_listens_and_a_build_that_never_ends(containers, tiny_entry, monkeypatch):

@@ -118,7 +118,7 @@ def build_image(name: str, folder: Path, tag: str) -> str:
             if code is None:
                 reason = f"the build took over {BUILD_SECONDS / 60:g} minutes"
                 raise EntryFailure(name, "build", reason, build.log())
-            if code and DISK_FULL in build.log().lower():
+            if code and DISK_FULL in build.log().lower() and not _has_room(client.info()["DockerRootDir"]):
                 raise HostFault(f"The disk filled up while building {name}.")
             if code and _lost_the_engine(build.log()):
                 raise HostFault(f"The connection to Docker broke while building {name}.")
@@ -130,6 +130,13 @@ def build_image(name: str, folder: Path, tag: str) -> str:
                 reason = f"the image is {size / 1e9:.1f} GB, and the limit is {MAX_IMAGE_BYTES / 1e9:g} GB"
                 raise EntryFailure(name, "build", reason)
             return str(image.id)
+
+
+def _has_room(folder: str) -> bool:
+    """If the largest image would fit, a build that tells of a full disk has filled it, or only says so."""
+    with suppress(OSError):  # the engine is on another machine
+        return shutil.disk_usage(folder).free > MAX_IMAGE_BYTES
+    return False
 
 
 def _lost_the_engine(log: str) -> bool:
