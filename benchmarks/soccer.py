@@ -110,12 +110,12 @@ def forward_model(report):
 
 if __name__ == "__main__":
     report = Report()
-    for count in BATCHES:
-        goals = (58_000, 290_000) if count == 256 else (None, None)
-        report.rate(f"Physics, batch {count:,}", *goals, steps_a_second(physics_alone(count), count))
     report.rate("Gymnasium", 817, 5000, steps_a_second(single(), 1))
     report.rate("Gymnasium against `bots`", None, None, steps_a_second(single(opponent="bots"), 1))
     report.rate("PettingZoo", None, None, steps_a_second(pettingzoo(), 1))
+    for count in BATCHES:
+        goals = (58_000, 290_000) if count == 256 else (None, None)
+        report.rate(f"Physics, batch {count:,}", *goals, steps_a_second(physics_alone(count), count))
     for name, path in {"Gymnasium vector": vector, "Stable-Baselines3": sb3, "Jumanji": jumanji}.items():
         for count in BATCHES:
             report.rate(f"{name}, batch {count:,}", None, None, steps_a_second(path(count), count))

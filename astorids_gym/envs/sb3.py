@@ -7,7 +7,7 @@ import numpy as np
 
 from astorids_gym.core.extras import needs_extra
 from astorids_gym.core.game import Array
-from astorids_gym.envs.arena import Arena
+from astorids_gym.envs.batch import Batch
 from astorids_gym.envs.setup import Setup, reset_seeds
 
 with needs_extra("sb3"):
@@ -21,36 +21,37 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
     policy learns from them all, which is much quicker.
     """
 
-    arena: Arena | None = None
-
-    def __init__(self, matches: int = 64, *, per_seat: bool = False, **options: Any) -> None:
+    def __init__(
+        self, matches: int = 64, *, per_seat: bool = False, threads: int | None = None, **options: Any
+    ) -> None:
         self.setup, self.matches = Setup(per_seat=per_seat, **options), matches
+        self._batch = Batch(self.setup, matches, threads)
         self.render_mode = self.setup.render_mode
         seats = len(self.setup.seat_names)
         self._envs_per_match = seats if per_seat else 1
         super().__init__(matches * self._envs_per_match, *self.setup.spaces(1 if per_seat else seats))
 
     def reset(self) -> Array:
-        self.arena = self.setup.arena(reset_seeds(self._seeds[0], self.matches, self.arena))
+        seen = self._batch.begin(reset_seeds(self._seeds[0], self.matches, *self._batch.arenas))
         self._reset_seeds()
         self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
         self._began = time.monotonic()
-        return self.arena.observe().reshape(self.num_envs, -1)
+        return seen.reshape(self.num_envs, -1)
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        if self.arena is None:
+        if not self._batch.arenas:
             raise RuntimeError("Call reset() before step().")
-        outcome = self.arena.step(self._actions)
-        seen = self.arena.observe().reshape(self.num_envs, -1)
+        by_match, outcome, told = self._batch.step(self._actions, restarting=np.zeros(self.matches, np.bool_))
+        seen = by_match.reshape(self.num_envs, -1)  # the same memory
         rewards = outcome.rewards.reshape(self.num_envs, -1).mean(axis=1)
         dones = outcome.ended.repeat(self._envs_per_match)
         self._returns += rewards
         self._lengths += 1
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for name, values in self.arena.info().items():
+        for name, values in told.items():
             for info, value in zip(infos, values.repeat(self._envs_per_match).tolist(), strict=True):
                 info[name] = value
         for env in np.flatnonzero(dones):
@@ -63,8 +64,7 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
             }
         if dones.any():
             self._returns[dones], self._lengths[dones] = 0, 0
-            self.arena.restart(outcome.ended)
-            seen = self.arena.observe().reshape(self.num_envs, -1)
+            self._batch.restart(outcome.ended, by_match)
         return seen, rewards, dones, infos
 
     def render(self, mode: str | None = None) -> Array | None:
@@ -72,7 +72,7 @@ class SB3VecEnv(VecEnv):  # type: ignore[misc]
         return self.setup.render()
 
     def close(self) -> None:
-        self.setup.close()
+        self._batch.close()
 
     # All the matches live in this one object, so it answers for each of them.
 

@@ -67,6 +67,8 @@ class Setup:
         rules = seat_by_seat(load_game(game)) if per_seat else load_game(game)
         self.task = Task.of(rules, rewards or {}, continuous, repeat, fixed, overrides)
         self.side = side_index(rules, side)
+        # A user's function may not be safe in threads, and XLA has threads of its own.
+        self.suits_threads = not (callable(opponent) or hasattr(rules, "traced"))
         self.opponent: Policy | None
         if opponent == "default":
             opponent = customs(rules.learning).opponent

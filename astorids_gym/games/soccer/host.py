@@ -12,6 +12,7 @@ from astorids_gym.core.xla import on_cpu
 from astorids_gym.games.soccer import pitch, robot_view, rules
 from astorids_gym.games.soccer.bots import BOTS, Bot
 from astorids_gym.games.soccer.config import Config
+from astorids_gym.games.soccer.constants import TEAM_SIZE
 from astorids_gym.games.soccer.rules import Events, State, View
 
 _start, status = on_cpu(rules.start), on_cpu(rules.status)
@@ -59,6 +60,8 @@ class HostBot:
         return np.array(_begin(view))
 
     def act(self, memory: Array, view: View) -> tuple[Array, Array]:
+        if self.spec == "stationary":  # the environments' default, so worth a call saved
+            return memory, np.zeros((len(memory), TEAM_SIZE, 2), np.float32)
         return memory, np.asarray(_act[self.spec](memory, view)[1])
 
 
