@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from astorids_gym.competition import make_agent, run_match
-from astorids_gym.core.duel import duel
+from astorids_gym.core.duel import duel, play_out
 from astorids_gym.envs.policies import load_policy
 
 
@@ -30,6 +30,22 @@ def score_of(game, spec, rival):
 )
 def test_the_built_in_teams_rank_as_they_should(soccer, spec, rival, least):
     assert score_of(soccer, spec, rival) >= least
+
+
+@pytest.mark.parametrize(
+    ("spec", "version", "goals"),
+    [
+        ("bots", "1", [329, 218]),
+        ("bots:chaser", "1", [264, 301]),
+        ("random", "1", [272, 303]),
+        ("stationary", "1", [269, 309]),
+    ],
+)
+def test_a_bot_plays_as_recorded_for_its_version(soccer, spec, version, goals):
+    """If its play changes, raise its version, so that leagues play its matches again."""
+    state = soccer.start([soccer.settings(0, True, {"placement": "random"})] * 128, range(128))
+    *_, (state, _) = play_out(soccer, state, [soccer.bots[spec], soccer.bots["bots:chaser"]])
+    assert (soccer.bots[spec].version, soccer.status(state).totals.sum(axis=0).tolist()) == (version, goals)
 
 
 def test_the_forward_model_foresees_the_referees_next_state_exactly(soccer):

@@ -11,11 +11,11 @@ from astorids_gym.games.soccer.bodies import Bodies
 from astorids_gym.games.soccer.chance import absorb, uniform
 from astorids_gym.games.soccer.constants import TEAM_SIZE
 from astorids_gym.games.soccer.maths import Vector, once, sign, times, where
-from astorids_gym.games.soccer.pitch import Pitch, pitch_of
+from astorids_gym.games.soccer.pitch import TEAM, Pitch, pitch_of
 from astorids_gym.games.soccer.rules import View
 from astorids_gym.games.soccer.steering import steer
 
-KEEPER, ATTACKERS, TEAM = slice(1), slice(1, TEAM_SIZE), slice(TEAM_SIZE)
+KEEPER, ATTACKERS = slice(1), slice(1, TEAM_SIZE)
 BRAKING_DISTANCE = 0.12
 KEEPER_LINE, KEEPER_RANGE, KEEPER_FORESIGHT, CLEARING_DISTANCE = -0.7, 0.18, 0.2, 0.22
 LEAD_PER_METRE, MAX_LEAD = 0.3, 0.4  # seconds by which an attacker aims ahead of the ball

@@ -17,6 +17,7 @@ from astorids_gym.games.soccer.maths import Vector, once
 from astorids_gym.games.soccer.rules import View
 
 OBSERVATION_SIZE = 46
+TEAM = slice(TEAM_SIZE)  # the side's own robots
 SPEED_SCALE = 1.5 * TOP_WHEEL_SPEED
 SPIN_SCALE = SPEED_SCALE / (WHEEL_BASE / 2)
 

@@ -9,9 +9,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from astorids_gym.games.soccer.constants import HALF_LENGTH, TEAM_SIZE
+from astorids_gym.core.learning import OBSERVATION_LIMIT
+from astorids_gym.games.soccer.constants import HALF_LENGTH
 from astorids_gym.games.soccer.maths import Vector, once, where
-from astorids_gym.games.soccer.pitch import SPEED_SCALE, SPIN_SCALE, pitch_of
+from astorids_gym.games.soccer.pitch import SPEED_SCALE, SPIN_SCALE, TEAM, pitch_of
 from astorids_gym.games.soccer.rules import View
 from astorids_gym.games.soccer.steering import steer
 
@@ -19,14 +20,8 @@ OBSERVATION_SIZE = 55
 COURSES = np.radians([0, 15, -15, 35, -35, 60, -60, 90, -90, 135, -135, 180])  # to the left of the ball
 PACES = np.array([0, 0.4, 1], np.float32)
 CHOICES = len(COURSES), len(PACES)
-TEAM = slice(TEAM_SIZE)
-OTHERS = [
-    np.array([1, 2, 0]),
-    np.array([2, 0, 1]),
-    slice(3, 4),
-    slice(4, 5),
-    slice(5, 6),
-]  # to each of the team
+# For each robot of the team: its two teammates, and then the three rivals.
+OTHERS = [np.array([1, 2, 0]), np.array([2, 0, 1]), slice(3, 4), slice(4, 5), slice(5, 6)]
 
 
 def observe(view: View) -> Any:
@@ -56,7 +51,9 @@ def observe(view: View) -> Any:
     for away, place, speed in _nearest_first(others[:2]) + _nearest_first(others[2:]):
         vectors += [(place - own).along(line) * 2, speed.along(line), Vector(away, place.x)]
     values = jnp.broadcast_arrays(*jax.tree.leaves(vectors), spin[TEAM] / SPIN_SCALE)
-    return jnp.moveaxis(jnp.stack(values, axis=1), (0, 1), (-2, -1))
+    return jnp.moveaxis(
+        jnp.stack(values, axis=1).clip(-OBSERVATION_LIMIT, OBSERVATION_LIMIT), (0, 1), (-2, -1)
+    )
 
 
 def controls(view: View, choices: Any) -> Any:
