@@ -23,7 +23,7 @@ def ppo(
         str | None,
         Option(
             metavar="COUNT",
-            help="How long to train, such as 500k or 20M. By default, 10 to 15 minutes' worth.",
+            help="How long to train, such as 500k or 20M. By default, some minutes' worth.",
         ),
     ] = None,
     seed: Annotated[int, Option(min=0, help="Decides the first weights and every match.")] = 0,
