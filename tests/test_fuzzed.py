@@ -176,3 +176,20 @@ def test_a_glow_far_wider_than_the_picture_fades_as_a_small_one_does(search):
         return surface.get_at((4, 4)).r
 
     assert [halfway_out(radius) for radius in (100, 10_000)] == pytest.approx([255 / 4] * 2, abs=2)
+
+
+def test_a_picture_of_a_vast_crowd_stops_at_its_limit_of_shapes(search):
+    from astorids_gym.viewer.painter import Painter
+
+    game = load_game("sumo")
+    scene = game.artist.scene(game.settings(0, True, {}))
+    scene = msgspec.structs.replace(scene, layers=(msgspec.structs.replace(scene.layers[0], slots=20_000),))
+    frames = np.zeros((6, scene.frame_size), np.float32)
+    (bodies,) = scene.split(frames)[1]
+    bodies[..., 0], bodies[..., 5] = 1, 1  # a sprite and a burst in every slot
+    painter = Painter(scene, size=64)
+    crowd = painter.paint(frames, 5)
+    bodies[:, -1, 2] = 1  # the last one moves, unseen
+    assert (painter.paint(frames, 5) == crowd).all()
+    bodies[:, 0, 2] = 1
+    assert (painter.paint(frames, 5) != crowd).any()

@@ -37,8 +37,10 @@ class Brush:
     def __init__(self, surface: Surface, pixel: float) -> None:
         """`pixel` is the length on the surface of one unit of line width or text size."""
         self.surface, self.pixel = surface, pixel
+        self.shapes_drawn = 0
 
     def draw(self, shape: Shape, pose: Pose, default_color: str = NEUTRAL) -> None:
+        self.shapes_drawn += 1
         color = rgb(shape.color or default_color) or rgb(default_color) or (255, 255, 255)
         if isinstance(shape, Text):
             self._stamp(

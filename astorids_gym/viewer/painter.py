@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, product
+from itertools import pairwise, product, takewhile
 
 import numpy as np
 import pygame
@@ -17,6 +17,7 @@ SMOOTHING = 2  # painted this much too large, and then shrunk
 BANNER = 64  # its height, in a picture of full size
 FADE_SECONDS = 0.6  # of trails and bursts
 MAX_MEMORY = 60  # frames that one picture shows
+MAX_SHAPES = 25_000  # of bodies and bursts in a picture: a hundred times those of a usual one
 SPARKS = 12
 JUMP = 1 / 6  # of the picture in one step: the body was placed there, and did not travel
 
@@ -43,11 +44,13 @@ class Painter:
         """The last of `frames` as RGB rows. Those before it give the trails and bursts."""
         self._surface.blit(self._backdrop)
         counters, layers = self.scene.split(frames[-self.memory :])
+        self._brush.shapes_drawn = 0
         for layer, bodies in zip(self.scene.layers, layers, strict=True):
-            for slot in np.flatnonzero(bodies[-1, :, SPRITE]).tolist():
+            for slot in takewhile(self._has_room, np.flatnonzero(bodies[-1, :, SPRITE]).tolist()):
                 self._paint_body(layer, slot, bodies[::-1, slot].tolist())
         for bodies in layers:
-            for age, slot in np.argwhere(bodies[::-1, :, MOMENT] * bodies[::-1, :, SPRITE]).tolist():
+            bursting = np.argwhere(bodies[::-1, :, MOMENT] * bodies[::-1, :, SPRITE])[:MAX_SHAPES].tolist()
+            for age, slot in takewhile(self._has_room, bursting):
                 self._paint_burst(bodies[-1 - age, slot].tolist(), age / self.memory, step - age + slot)
         for side, drawing in drawings:
             self._draw([drawing], 0, 0, math.inf, side)
@@ -55,6 +58,9 @@ class Painter:
         picture = pygame.transform.smoothscale(self._surface, self.size)
         pixels = bytearray(pygame.image.tobytes(picture, "RGB"))
         return np.frombuffer(pixels, np.uint8).reshape(*self.size[::-1], 3)
+
+    def _has_room(self, _: object) -> bool:
+        return self._brush.shapes_drawn < MAX_SHAPES
 
     def _copies(self, x: float, y: float, reach: float) -> Iterator[Pose]:
         """A place on the surface, and those across the edges that are within reach of the picture."""
