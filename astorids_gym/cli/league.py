@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 Specs = Annotated[
     list[str] | None,
-    Argument(metavar="[[NAME=]SPEC]...", help=f"{SPEC_HELP} With none, the built-in agents play."),
+    Argument(metavar="[[NAME=]SPEC]...", help=f"{SPEC_HELP} With none, the scripted bots play."),
 ]
 EntriesFile = Annotated[Path | None, Option(metavar="FILE", help="A JSON object from name to spec.")]
 GamesPerPair = Annotated[int, Option(help="An even number: each seed is played from both sides.")]
