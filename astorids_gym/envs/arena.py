@@ -90,8 +90,7 @@ class Arena:
         self.state = game.start(settings, seeds)
         self._memory = opponent.start(game.view(self.state, 1 - side)) if opponent else None
         self._actions = np.zeros((len(seeds), 2, *game.action_shape(settings[0])))
-        seats, values = learned_shape(game, settings[0])
-        self._learned_actions = self._actions.reshape(len(seeds), 2, seats, values)  # the same memory
+        seats, _ = learned_shape(game, settings[0])
         self._events: list[Events] = []  # of the steps for which the last action was held
         self.sides = sides = [side] if opponent else [side, 1 - side]
         self._seats = {side: np.s_[:, at * seats : (at + 1) * seats] for at, side in enumerate(sides)}
@@ -133,7 +132,7 @@ class Arena:
         game = self.task.game
         for side, seats in self._seats.items():
             if self.task.continuous:
-                self._learned_actions[:, side] = held[seats]
+                self._actions[:, side] = held[seats].reshape(len(held), *self._actions.shape[2:])
             else:
                 self._actions[:, side] = game.learning.controls(game.view(self.state, side), held[seats])
         if self.opponent:

@@ -1,5 +1,6 @@
 """The environments. Tests with `env_id` run on every registered game."""
 
+import copy
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -71,6 +72,14 @@ def test_pettingzoo_accepts_the_environment(pettingzoo, env_id, options):
     game = gymnasium.spec(env_id).kwargs["game"]
     parallel_api_test(astorids_gym.parallel_env(game, **options), num_cycles=2000)
     parallel_seed_test(lambda: astorids_gym.parallel_env(game, **options))
+
+
+def test_a_deep_copy_plays_on_as_the_original_does(env_id):
+    env = gymnasium.make(env_id, continuous=True).unwrapped
+    env.reset(seed=0)
+    twin, action = copy.deepcopy(env), np.ones(env.action_space.shape, np.float32)
+    for _ in range(5):
+        assert (twin.step(action)[0] == env.step(action)[0]).all()
 
 
 @pytest.mark.parametrize("imports", ["astorids_gym, gymnasium", "gymnasium, astorids_gym"])
