@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
+from astorids_gym.core.errors import unknown
+
 if TYPE_CHECKING:
     from astorids_gym.core.learning import Learning
     from astorids_gym.core.scene import Artist
@@ -24,6 +26,12 @@ Events: TypeAlias = Any
 Memory: TypeAlias = Any
 
 DRAW = -1
+
+
+def side_index(sides: Sequence[str], side: str) -> int:
+    if side not in sides:
+        raise unknown("side", str(side), sides)
+    return sides.index(side)
 
 
 class Status(NamedTuple):

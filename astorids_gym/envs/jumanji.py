@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from astorids_gym.core.extras import needs_extra
-from astorids_gym.core.game import Array
+from astorids_gym.core.game import Array, side_index
 from astorids_gym.core.learning import OBSERVATION_LIMIT, Rewards, customs
 from astorids_gym.core.registry import load_game
 from astorids_gym.envs.arena import Task
-from astorids_gym.envs.setup import side_index
 
 with needs_extra("jumanji"):
     import jax
@@ -52,7 +51,7 @@ class JumanjiEnv(Environment):  # type: ignore[misc]
         task = Task.of(rules, rewards or {}, True, repeat, True, overrides)
         opponent = customs(rules.learning).opponent if opponent == "default" else opponent
         policy = traced_policy(rules, fspath(opponent) if isinstance(opponent, PathLike) else opponent)
-        self._arena = TracedArena(task, policy, side_index(rules, side))
+        self._arena = TracedArena(task, policy, 0 if side is None else side_index(rules.sides, side))
         super().__init__()
 
     def reset(self, key: Any) -> tuple[State, TimeStep]:

@@ -10,7 +10,7 @@ from gymnasium.spaces import Box, MultiDiscrete
 
 from astorids_gym.core.errors import unknown
 from astorids_gym.core.extras import needs_extra
-from astorids_gym.core.game import Array, Game, Policy
+from astorids_gym.core.game import Array, Game, Policy, side_index
 from astorids_gym.core.learning import OBSERVATION_LIMIT, Rewards, customs, seat_by_seat
 from astorids_gym.core.model import ObservingPolicy
 from astorids_gym.core.registry import DEFAULT_GAME, load_game
@@ -66,7 +66,7 @@ class Setup:
     ) -> None:
         rules = seat_by_seat(load_game(game)) if per_seat else load_game(game)
         self.task = Task.of(rules, rewards or {}, continuous, repeat, fixed, overrides)
-        self.side = side_index(rules, side)
+        self.side = 0 if side is None else side_index(rules.sides, side)
         # A user's function may not be safe in threads, and XLA has threads of its own.
         self.suits_threads = not (callable(opponent) or hasattr(rules, "traced"))
         self.opponent: Policy | None
@@ -113,12 +113,6 @@ class Setup:
         if self.task.continuous:
             return seen, Box(-1, 1, (seats * self.values,), np.float32)
         return seen, MultiDiscrete(list(learning.choices) * seats)
-
-
-def side_index(game: Game, side: str | None) -> int:
-    if side is not None and side not in game.sides:
-        raise unknown("side", str(side), game.sides)
-    return game.sides.index(side) if side else 0
 
 
 def _screen(game: Game, render_mode: str, substeps: bool) -> "Screen":

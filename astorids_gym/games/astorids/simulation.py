@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from astorids_gym.core.errors import UsageError, unknown
-from astorids_gym.core.game import DRAW, Array
+from astorids_gym.core.game import DRAW, Array, side_index
 from astorids_gym.core.values import convert
 from astorids_gym.games.astorids import batch, geometry
 from astorids_gym.games.astorids.bodies import SIDES, Asteroid, Bullet, Ship
@@ -22,9 +22,7 @@ from astorids_gym.games.astorids.snapshot import Snapshot, restore
 
 
 def team_of(side: str) -> int:
-    if side not in SIDES:
-        raise unknown("side", str(side), SIDES)
-    return SIDES.index(side)
+    return side_index(SIDES, side)
 
 
 class Simulation:

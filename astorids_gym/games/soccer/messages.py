@@ -9,8 +9,8 @@ import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, astuple
 
-from astorids_gym.core.errors import UsageError, unknown
-from astorids_gym.core.game import Array
+from astorids_gym.core.errors import UsageError
+from astorids_gym.core.game import Array, side_index
 from astorids_gym.core.values import is_finite, read_message
 from astorids_gym.games.soccer import constants
 from astorids_gym.games.soccer.bodies import BALL_ROWS, Bodies
@@ -144,6 +144,4 @@ class Messages:
 
 
 def team_of(side: str) -> int:
-    if side not in SIDES:
-        raise unknown("side", str(side), SIDES)
-    return SIDES.index(side)
+    return side_index(SIDES, side)
